@@ -1,0 +1,1 @@
+"""The ltgrade framework: build assignments, grade submissions, publish results."""

@@ -1,0 +1,1 @@
+"""Learning theory, computed exactly."""
