@@ -1,0 +1,24 @@
+"""The `ltgrade` command. Each subcommand imports its machinery when it runs, so `--help` is instant."""
+
+import sys
+
+import typer
+
+from autograder.errors import UserError
+
+app = typer.Typer(
+    help="Build self-checking assignments, grade a class, and export the marks.",
+    epilog="Example: ltgrade demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app(prog_name="ltgrade")
+    except (UserError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,59 @@
+"""What the judge concludes about one question."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["correct", "wrong", "not attempted", "missing"]
+Point = tuple[float, float]
+
+
+@dataclass
+class Series:
+    """One thing drawn on an Axes. A bar is the point at the middle of its top."""
+
+    kind: Literal["line", "points", "bars", "horizontal", "vertical"]
+    label: str
+    points: list[Point]
+
+
+@dataclass
+class Drawing:
+    series: list[Series]
+    x_label: str = ""
+    y_label: str = ""
+    x_scale: str = "linear"
+    y_scale: str = "linear"
+    title: str = ""
+    has_legend: bool = False
+
+
+@dataclass
+class GroupVerdict:
+    name: str
+    title: str
+    hidden: bool
+    passed: bool
+    message: str = ""
+    """Safe to show the student. For a hidden group it holds no input, expected value or text of theirs."""
+    staff_detail: str = ""
+    """The failing hidden call, with both values. Never shown to the student unless staff ask."""
+
+
+@dataclass
+class Verdict:
+    status: Status
+    groups: list[GroupVerdict]
+    """The public group first, then the hidden ones. Only hidden groups carry points."""
+    mistake: str = ""
+    """The named mistake that every output matched."""
+    hint: str = ""
+    public_hint: str = ""
+    """The hint that the public cases alone support, which may be shown before grades are out."""
+    replaced: list[str] = field(default_factory=list)
+    """The student's earlier answers that were replaced by right ones to earn these marks."""
+    behaviour: str = ""
+    """Equal for two wrong answers that gave the same outputs."""
+    hard_coded: bool = False
+    """Right on the public cases, while other inputs got an error or a public answer."""
+    drawing: Drawing | None = None
+    """What a plot question drew for its first public case."""
