@@ -1,0 +1,100 @@
+"""The SQLite file: its format version, its transactions, and its failures as plain messages."""
+
+import getpass
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from autograder.errors import UserError
+
+FORMAT_VERSION = 1
+BUSY_SECONDS = 60
+
+
+class Database:
+    """One connection, which threads may share. Other processes are kept in step by SQLite's own locks."""
+
+    def __init__(self, path: Path, *, flush_each_commit: bool) -> None:
+        self.path = path
+        self._lock = threading.RLock()
+        with self._explained():
+            self._connection = sqlite3.connect(
+                path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+            # Unflushed commits survive a killed process. A power cut may undo the last few, but tears none.
+            self._connection.execute(f"PRAGMA synchronous = {'FULL' if flush_each_commit else 'NORMAL'}")
+        if self.version > FORMAT_VERSION:
+            raise UserError(f"{path} has format {self.version}. Upgrade ltgrade to read it.")
+
+    @property
+    def version(self) -> int:
+        """0 for a file that holds no gradebook yet."""
+        with self.reading() as sql:
+            return int(sql.execute("PRAGMA user_version").fetchone()[0])
+
+    def create_tables(self) -> None:
+        schema = Path(__file__).with_name("schema.sql").read_text(encoding="utf-8")
+        with self._explained():
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            self._connection.executescript(f"BEGIN; {schema} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;")
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view, whatever other commands write meanwhile."""
+        with self._transaction("BEGIN"):
+            yield self._connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All of these changes or none. Inside another `writing`, it is part of that one."""
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield self._connection
+
+    def log(self, what: str, *, student: str = "", question: str = "", who: str = "") -> None:
+        with self.writing() as sql:
+            sql.execute(
+                "INSERT INTO history (at, who, student, question, what) VALUES (?, ?, ?, ?, ?)",
+                (now(), who or login_name(), student, question, what),
+            )
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        with self._lock, self._explained():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute(begin)
+            with self._connection:
+                yield
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise
+        except sqlite3.OperationalError as error:
+            raise UserError(
+                f"Cannot use {self.path}: {error}. Check the disk's free space and the folder's permissions, "
+                "then run the same command again. Nothing already saved is lost."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"{self.path} is damaged or is not a gradebook: {error}.") from error
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container may run under a number that has no name.
+        return "unknown"

@@ -1,0 +1,172 @@
+"""The facts that a gradebook stores. Their fields are part of its format: add only ones with defaults."""
+
+import hashlib
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from autograder.bundle import Manifest
+
+ResultStatus = Literal["graded", "unreadable", "ambiguous", "grader error"]
+
+
+class Identity(Struct, frozen=True, omit_defaults=True):
+    """What a download says about one student's submission."""
+
+    student: str
+    name: str = ""
+    lms: str = ""
+    lms_id: str = ""
+    email: str = ""
+    group: str = ""
+    submitted_at: datetime | None = None
+    marked_late: bool | None = None
+    """None where the download has no such flag."""
+
+
+class Inputs(Struct, frozen=True):
+    """Digests of all that a result depends on. While they stay the same, so does the result."""
+
+    upload: str
+    checks: str
+    limits: str
+
+
+class AnswerSummary(Struct, frozen=True, array_like=True, gc=False):
+    score: float | None
+    digest: str
+
+
+class Summary(Struct, frozen=True):
+    """As much of a result as totals need."""
+
+    inputs: Inputs
+    status: ResultStatus
+    answers: dict[str, AnswerSummary]
+    notes: tuple[str, ...]
+    file_name: str
+    typed_id: str
+    digest: str
+    """Of the whole result."""
+
+
+class Entry(Struct, frozen=True):
+    """One submission's state."""
+
+    identity: Identity
+    page: str
+    summary: Summary | None
+    waiting: bool
+    failure: str
+
+    def answer(self, question: str) -> AnswerSummary:
+        """In work that could not be read, a decision is about the upload as a whole."""
+        if self.summary is None:
+            return NO_ANSWER
+        return self.summary.answers.get(question) or AnswerSummary(None, self.summary.inputs.upload)
+
+
+NO_ANSWER = AnswerSummary(None, "")
+
+
+class Mark(Struct, frozen=True, gc=False):
+    points: float
+    comment: str
+    marker: str
+    at: str
+    answer: str
+    """The digest of the answer that was marked."""
+
+
+class Override(Struct, frozen=True, gc=False):
+    points: float
+    reason: str
+    marker: str
+    at: str
+    answer: str
+
+
+class SavedComment(Struct, frozen=True):
+    id: int
+    question: str
+    text: str
+    points: float | None
+
+
+class Change(Struct, frozen=True):
+    at: str
+    who: str
+    student: str
+    question: str
+    what: str
+
+
+class Person(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A line of the roster."""
+
+    name: str = ""
+    canvas_id: str = ""
+    moodle_id: str = ""
+    """The participant number of a grading worksheet, which differs from one assignment to the next."""
+    student_id: str = ""
+    """The institution's number."""
+    login: str = ""
+    email: str = ""
+    section: str = ""
+    submitted_at: datetime | None = None
+    """From a Moodle grading worksheet, since Moodle's download carries no time."""
+
+
+class Roster(Struct, frozen=True):
+    people: tuple[Person, ...] = ()
+    header: tuple[str, ...] = ()
+    worksheet: tuple[tuple[str, ...], ...] = ()
+    """A Moodle grading worksheet's own rows, one for each person, to fill in and hand back."""
+
+
+class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
+    due: datetime
+    percent_per_day: float
+    timezone: str = ""
+    grace_minutes: float = 0
+    max_percent: float = 100
+    percent_of: Literal["possible", "earned"] = "possible"
+
+
+class Extension(Struct, frozen=True, omit_defaults=True):
+    """What staff have allowed or recorded for one student."""
+
+    student: str
+    due: datetime | None = None
+    extra_days: float = 0
+    excused: bool = False
+    submitted: datetime | None = None
+    days_late: int | None = None
+    reason: str = ""
+
+
+class Source(Struct, frozen=True):
+    """Where a remembered file was read from, so that a later edit can be pointed out."""
+
+    path: str
+    digest: str
+
+
+class Setup(Struct, frozen=True):
+    """What holds for the whole class."""
+
+    manifest: Manifest
+    checks: str
+    """The digest of the latest bundle."""
+    roster: Roster = Roster()
+    policy: LatePolicy | None = None
+    extensions: tuple[Extension, ...] = ()
+    sources: dict[str, Source] = {}
+    """By the option that named each file."""
+    reveal_hidden: bool = False
+
+
+def digest_of(value: object) -> str:
+    return hashlib.blake2b(msgspec.msgpack.encode(value), digest_size=10).hexdigest()

@@ -1,0 +1,54 @@
+"""Files in the output folder: safe names, atomic replacement, and taking turns."""
+
+import fcntl
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.gradebook.facts import digest_of
+
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_LONGEST_STEM = 150
+
+
+def page_name(student: str, taken: set[str]) -> str:
+    """`STUDENT.html` if that is safe everywhere, or else a likeness of it. `taken` holds casefolded names."""
+    stem = re.sub(r"[^\w@+,.'() -]", "_", unicodedata.normalize("NFC", student)).strip(" .-")
+    stem = stem.encode()[:_LONGEST_STEM].decode(errors="ignore")
+    if _WINDOWS_DEVICE.match(stem):
+        stem = f"_{stem}"
+    while not stem or f"{stem}.html".casefold() in taken:
+        stem = f"{stem}_{digest_of(student)[:6]}"
+    return f"{stem}.html"
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """A reader sees the old file or the new one, never a part of either."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {path}: {error.strerror}. Mend that and run the command again."
+        ) from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def turn_at(activity: str, folder: Path) -> Iterator[None]:
+    """Wait until no other command is doing this in the folder."""
+    # Forked children do not inherit a POSIX lock, so none that outlives a killed run can keep it.
+    with (folder / f".{activity}.lock").open("a") as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            print(f"Waiting for another command that is {activity} in {folder}.", file=sys.stderr)
+            fcntl.lockf(file, fcntl.LOCK_EX)
+        yield

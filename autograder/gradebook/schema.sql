@@ -1,0 +1,60 @@
+-- Format 1. Only facts are stored: totals, penalties and the join to the roster are derived on reading.
+-- Columns marked JSON hold the struct of that name in facts.py or results.py.
+
+CREATE TABLE setup (
+    name TEXT PRIMARY KEY,  -- a field of Setup
+    value TEXT NOT NULL     -- JSON
+);
+
+CREATE TABLE submissions (
+    student TEXT PRIMARY KEY,
+    identity TEXT NOT NULL,            -- JSON Identity
+    page TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    summary TEXT,                      -- JSON Summary of the result; NULL before the first one
+    waiting INTEGER NOT NULL,          -- a run has set out to grade this, and has not yet done so
+    failure TEXT NOT NULL DEFAULT ''   -- why the last attempt failed, if the fault was ours
+);
+
+-- Apart from submissions, so that listing a class reads none of this bulk.
+CREATE TABLE results (
+    student TEXT PRIMARY KEY,
+    result TEXT NOT NULL  -- JSON SubmissionResult
+);
+
+-- What staff decided. Clearing one leaves its row, so that a version is never used twice.
+CREATE TABLE decisions (
+    student TEXT NOT NULL,
+    question TEXT NOT NULL,
+    kind TEXT NOT NULL CHECK (kind IN ('mark', 'override')),
+    version INTEGER NOT NULL,
+    points REAL,           -- NULL once cleared
+    text TEXT NOT NULL,    -- a mark's comment, or an override's reason
+    marker TEXT NOT NULL,
+    at TEXT NOT NULL,
+    answer TEXT NOT NULL,  -- digest of the answer that the marker saw
+    PRIMARY KEY (student, question, kind)
+) WITHOUT ROWID;
+
+CREATE TABLE comments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    question TEXT NOT NULL,
+    text TEXT NOT NULL,
+    points REAL,
+    UNIQUE (question, text)
+);
+
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    who TEXT NOT NULL,
+    student TEXT NOT NULL,
+    question TEXT NOT NULL,
+    what TEXT NOT NULL
+);
+CREATE INDEX history_of_student ON history (student);
+
+-- What each page on disk was made from, so that only changed pages are written again.
+CREATE TABLE published (
+    file TEXT PRIMARY KEY,
+    digest TEXT NOT NULL
+) WITHOUT ROWID;
