@@ -1,0 +1,198 @@
+"""Decide whose files are whose, in whatever staff point the grader at."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.intake import limits, paths
+from autograder.intake.downloads import READERS, Items, by_item, contents, is_folder, merge_attempts
+from autograder.intake.model import Download, Entry, Refused, Submission
+from autograder.intake.paths import listed, safe_name, stem, suffix
+from autograder.intake.storage import ZIP_ERRORS, link_notes, list_folder, list_zip, open_zip, read_entry
+
+_STAFF_FILE = re.compile(
+    r"\..*|readme(\.\w+)?|(.*-)?autograder(_.*)?\.zip|.*\.(csv|tsv|xlsx?|toml|ya?ml|sqlite|log)",
+    re.IGNORECASE,
+)
+_PRINTOUTS = (".pdf", ".html")
+
+
+def find_submissions(path: Path, assignment: str = "") -> Download:
+    """List the submissions in a file, a plain folder, a zip or an LMS's download, without reading them.
+
+    The assignment's id helps to tell one student's zip, with a spare handout in it, from a class's.
+    """
+    try:
+        if path.is_dir():
+            download = _read_class(by_item(list_folder(path.absolute())))
+        elif suffix(path.name) == ".zip":
+            download = _read_zip(path.absolute(), assignment)
+        else:
+            download = _read_class({safe_name(path.name): [_entry(path)]}, anything=True)
+    except OSError as error:
+        raise UserError(f"Cannot read the submissions at {path}: {error.strerror}.") from error
+    if not download.submissions:
+        raise UserError(" ".join((f"There are no submissions in {path}.", *download.notes)))
+    return download
+
+
+def one_submission(path: Path, student: str) -> Submission:
+    """Take a file, or all of a folder, as one student's work."""
+    return _with_link_notes(
+        Submission(student, tuple(list_folder(path) if path.is_dir() else [_entry(path)]))
+    )
+
+
+def _entry(path: Path) -> Entry:
+    return Entry(safe_name(path.name), "file", path.stat().st_size, path.absolute())
+
+
+def _read_zip(path: Path, assignment: str) -> Download:
+    whole = {safe_name(path.name): [_entry(path)]}
+    try:
+        items = by_item(list_zip(open_zip(path), path))
+    except PermissionError:
+        raise
+    except ZIP_ERRORS as error:
+        raise UserError(f"{path.name} is a damaged or incomplete zip. Download it again.") from error
+    *_, innermost = _unwrappings(items)
+    if download := _read_lms(items):
+        return download
+    if _is_class(innermost, assignment):
+        return _read_class(innermost)
+    download = _read_class(whole, anything=True)
+    if len(innermost) > 1:
+        download.notes.append(
+            f"{path.name} was read as one student's work. If it is a class, unzip it first."
+        )
+    return download
+
+
+def _unwrappings(items: Items) -> list[Items]:
+    """The items, then those inside each folder that merely wraps the rest."""
+    levels = [items]
+    while (
+        len(items) == 1 and len(levels) <= limits.PATH_DEPTH and is_folder(only := next(iter(items.values())))
+    ):
+        levels.append(items := by_item(list(contents(only))))
+    return levels
+
+
+def _is_class(items: Items, assignment: str) -> bool:
+    """A class has work under several names. One student has copies, scratch work and helpers."""
+    if any(item in paths.OTTER_FILES for item in items) or any(
+        entry.name.startswith("tests/lib/") for entry in items.get("tests", [])
+    ):
+        return False
+    holders = [
+        item
+        for item, entries in items.items()
+        if any(
+            paths.is_notebook(e.name) or paths.is_script(e.name) or suffix(e.name) == ".zip" for e in entries
+        )
+        and not paths.is_untitled(item)
+        and item not in ("tests", "data", "data.zip")
+    ]
+    if len(holders) <= 10:
+        imported = _imported([entry for item in holders for entry in items[item]])
+        holders = [item for item in holders if stem(item) not in imported or paths.is_notebook(item)]
+    # Folders and zips keep their copy marks: team-1 and team-2 are two teams.
+    names = {paths.original_stem(item) if _is_copy(item, assignment) else stem(item) for item in holders}
+    return len(names - {assignment}) > 1
+
+
+def _is_copy(item: str, assignment: str) -> bool:
+    return paths.original_stem(item) == assignment or bool(re.search(r"\(\d\)|copy", item, re.IGNORECASE))
+
+
+def _imported(entries: list[Entry]) -> set[str]:
+    names: set[str] = set()
+    for entry in entries:
+        is_code = paths.is_notebook(entry.name) or paths.is_script(entry.name)
+        if is_code and entry.kind == "file" and entry.size <= limits.NOTEBOOK_BYTES:
+            try:
+                names.update(
+                    name.decode() for name in re.findall(rb"(?:import|from) (\w+)", read_entry(entry))
+                )
+            except Refused:
+                continue  # Reported when the submission is read.
+    return names
+
+
+def _read_class(items: Items, *, anything: bool = False) -> Download:
+    if download := _read_lms(items):
+        return download
+    submissions, notes = _read_plain(items, set(), anything=anything)
+    return _download(submissions, None, notes)
+
+
+def _read_lms(outermost: Items) -> Download | None:
+    for items in _unwrappings(outermost):
+        for lms, read in READERS.items():
+            claims = read(items)
+            rest = {item: entries for item, entries in items.items() if item not in claims}
+            others = [item for item in rest if not _STAFF_FILE.fullmatch(item)]
+            # Only Canvas's names are loose enough to turn up by chance.
+            if claims and (lms != "canvas" or len(claims) >= len(others)):
+                submissions = merge_attempts(claims)
+                added, notes = _read_plain(rest, {submission.student for submission in submissions})
+                if added:
+                    names = listed(submission.student for submission in added)
+                    notes.append(f"Not named as {lms.title()} names files, so listed by file name: {names}.")
+                return _download(submissions + added, lms, notes + _time_notes(submissions, lms))
+    return None
+
+
+def _time_notes(submissions: list[Submission], lms: str) -> list[str]:
+    times = [submission.submitted_at for submission in submissions if submission.submitted_at]
+    if not times:
+        return [f"This {lms.title()} download carries no submission times."]
+    notes = [] if times[0].tzinfo else [f"{lms.title()}'s submission times name no time zone."]
+    if untimed := [submission.student for submission in submissions if not submission.submitted_at]:
+        notes.append(f"No submission time could be read for {listed(untimed)}.")
+    return notes
+
+
+def _read_plain(
+    items: Items, taken: set[str], *, anything: bool = False
+) -> tuple[list[Submission], list[str]]:
+    """Each file or folder is a student. `anything` takes even a file that looks like staff's."""
+    by_stem: dict[str, list[str]] = defaultdict(list)
+    strays = []
+    for item, entries in items.items():
+        if is_folder(entries):
+            is_stray = item.startswith(".") or any(e.name == f"{item}/gradebook.sqlite" for e in entries)
+        else:
+            is_stray = not anything and (item in paths.OTTER_FILES or bool(_STAFF_FILE.fullmatch(item)))
+        if is_stray:
+            strays.append(item)
+        else:
+            by_stem[item if is_folder(entries) else stem(item)].append(item)
+    notes = [f"Not read as submissions: {listed(strays, most=50)}."] if strays else []
+    submissions = []
+    for name, clashing in by_stem.items():
+        works = [item for item in clashing if suffix(item) not in _PRINTOUTS]
+        if len(works) <= 1 and name not in taken:
+            owners = {name: clashing}
+        else:
+            owners = {item: [item] for item in clashing}
+            notes.append(
+                f"More than one submission is named {name}. These are kept apart: {listed(clashing)}."
+            )
+        for student, own in owners.items():
+            while student in taken or (student != name and student in by_stem):
+                student += "_"
+            taken.add(student)
+            submissions.append(Submission(student, tuple(e for item in own for e in contents(items[item]))))
+    return submissions, notes
+
+
+def _download(submissions: list[Submission], lms: str | None, notes: list[str]) -> Download:
+    return Download(sorted(map(_with_link_notes, submissions), key=lambda each: each.student), lms, notes)
+
+
+def _with_link_notes(submission: Submission) -> Submission:
+    notes = link_notes(submission.files)
+    return replace(submission, notes=submission.notes + notes) if notes else submission

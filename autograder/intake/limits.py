@@ -1,0 +1,20 @@
+"""How much one submission may hold. Each limit is far above real use."""
+
+from autograder.intake.model import Refused
+
+MB = 1_000_000
+
+UPLOAD_BYTES = 500 * MB
+UNPACKED_BYTES = 500 * MB
+NOTEBOOK_BYTES = 200 * MB
+TEXT_CHARACTERS = 5 * MB
+CELLS = 10_000
+FILES = 5_000
+ZIP_ENTRIES = 100_000
+ZIP_NESTING = 4
+PATH_DEPTH = 32
+
+
+def enforce(amount: int, limit: int, subject: str, unit: str) -> None:
+    if amount > limit:
+        raise Refused("unreadable", f"{subject} has {amount:,} {unit}; the limit is {limit:,}.")

@@ -1,0 +1,119 @@
+"""Read a notebook's cells, in format 3 or 4. Outputs are skipped unparsed, and no schema is enforced."""
+
+import json
+import re
+from typing import Any, Literal
+
+import msgspec
+
+from autograder.intake import limits
+from autograder.intake.model import Cell, Refused, Work
+
+_Text = str | list[str] | None
+_KINDS: dict[str, Literal["code", "markdown"]] = {
+    "code": "code",
+    "markdown": "markdown",
+    "heading": "markdown",
+}
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str = "code"
+    source: _Text = None
+    input: _Text = None
+    level: Any = None
+    metadata: Any = None
+    attachments: Any = None
+
+
+class _Sheet(msgspec.Struct):
+    cells: list[_Cell] = []
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell] | None = None
+    worksheets: list[_Sheet] | None = None
+    metadata: Any = None
+
+
+_DECODER = msgspec.json.Decoder(_Notebook)
+
+
+def as_text(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), errors="replace")
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def as_table(value: object) -> dict[str, Any]:
+    """Metadata is whatever some tool left there, so anything but a table counts as empty."""
+    return value if isinstance(value, dict) else {}
+
+
+def read_notebook(name: str, text: str) -> Work:
+    notebook = _decode(name, text)
+    if notebook.cells is not None:
+        cells = notebook.cells
+    elif notebook.worksheets is not None:
+        cells = [cell for sheet in notebook.worksheets for cell in sheet.cells]
+    else:
+        raise Refused("unreadable", f"{name} is JSON but not a notebook: it has no cells.")
+    limits.enforce(len(cells), limits.CELLS, name, "cells")
+    return Work(
+        name,
+        [_cell(cell, number) for number, cell in enumerate(cells, 1)],
+        metadata=as_table(notebook.metadata),
+    )
+
+
+def _decode(name: str, text: str) -> _Notebook:
+    try:
+        try:
+            return _DECODER.decode(text)
+        except msgspec.ValidationError:
+            raise
+        except ValueError:
+            # Jupyter opens notebooks that strict JSON forbids: NaN in an output, or half an emoji.
+            repaired = json.dumps(json.loads(text, strict=False, parse_constant=str), ensure_ascii=False)
+            return _DECODER.decode(repaired.encode(errors="replace"))
+    except json.JSONDecodeError as error:
+        if re.search(r"^<{7} ", text, re.MULTILINE):
+            cause = "has an unresolved git merge conflict"
+        elif error.pos >= len(text.rstrip()) - 8 or error.msg.startswith("Unterminated"):
+            cause = "is truncated: its JSON stops before the end of the notebook"
+        else:
+            cause = f"is damaged: its JSON is invalid at line {error.lineno}"
+        raise Refused("unreadable", f"{name} {cause}.") from error
+    except (ValueError, RecursionError) as error:
+        raise Refused("unreadable", f"{name} is not a valid notebook: {error}.") from error
+
+
+def _cell(cell: _Cell, number: int) -> Cell:
+    source = cell.source or cell.input or ""
+    if isinstance(source, list):
+        # Some writers leave the line ends out of the list.
+        source = ("" if len(source) < 2 or any("\n" in line for line in source) else "\n").join(source)
+    if cell.cell_type == "heading" and cell.level in range(1, 7):
+        source = f"{'#' * int(cell.level)} {source}"
+    metadata = as_table(cell.metadata)
+    tags = metadata.get("tags")
+    return Cell(
+        _KINDS.get(cell.cell_type, "raw"),
+        unix_lines(source),
+        number,
+        tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else (),
+        metadata,
+        _images(cell.attachments) if cell.attachments else {},
+    )
+
+
+def _images(attachments: object) -> dict[str, str]:
+    images = {}
+    for name, formats in as_table(attachments).items():
+        for media_type, content in as_table(formats).items():
+            if re.fullmatch(r"image/(png|jpeg|gif|webp)", media_type):
+                encoded = "".join(map(str, content)) if isinstance(content, list) else str(content)
+                images[name] = f"data:{media_type};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', encoded)}"
+    return images

@@ -1,0 +1,144 @@
+"""Turn a script back into cells, so that one broken part costs no more than it would in a notebook."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from autograder.intake import limits
+from autograder.intake.model import Cell, Work
+from autograder.intake.notebooks import unix_lines
+
+_Part = tuple[Literal["code", "markdown", "raw"], str, tuple[str, ...]]
+
+_STRING_OR_COMMENT = re.compile(
+    r"""\#[^\n]*|(\"\"\"|''')(?:[^\\"']++|\\.|(?!\1)["'])*+\1|"(?:[^\\"\n]++|\\.)*+"?|'(?:[^\\'\n]++|\\.)*+'?""",
+    re.DOTALL,
+)
+_MARKER = re.compile(r"# ?In ?\[[\d *]*\]:?\s*$|# ?%%(?:\s.*)?$")
+_DEFINITION = re.compile(r"(?:async +)?def\s|class\s|@")
+_STATEMENT = re.compile(r"[^\s#)\]}]")
+_CELL_MAGIC = "get_ipython().run_cell_magic("
+_COLAB_MAGIC = re.compile(
+    r"^# Commented out IPython magic to ensure Python compatibility\.\n(# %%.*\n(?:#.*\n)*)", re.MULTILINE
+)
+
+
+def read_script(name: str, text: str) -> Work:
+    limits.enforce(len(text), limits.TEXT_CHARACTERS, name, "characters")
+    # Colab comments out the whole of a cell such as `%%time`, answers included.
+    text = _COLAB_MAGIC.sub(lambda cell: _uncomment(cell[1]), unix_lines(text) + "\n")
+    lines = _lines(text)
+    parts = _marked_parts(lines) if any(map(_MARKER.match, lines)) else _unmarked_parts(lines)
+    kept = [(kind, source.strip("\n").rstrip(), tags) for kind, source, tags in parts]
+    limits.enforce(len(kept), limits.CELLS, name, "cells")
+    return Work(
+        name, [Cell(kind, source, number, tags) for number, (kind, source, tags) in enumerate(kept, 1)]
+    )
+
+
+def _lines(text: str) -> list[str]:
+    """The lines, except that a string over several lines stays in one piece."""
+    joined = _STRING_OR_COMMENT.sub(lambda token: token[0].replace("\n", "\r"), text)
+    return [line.replace("\r", "\n") for line in joined.split("\n")]
+
+
+def _marked_parts(lines: list[str]) -> Iterator[_Part]:
+    """Cells as nbconvert (`# In[1]:`) or jupytext, VS Code and Spyder (`# %%`) mark them."""
+    starts = [position for position, line in enumerate(lines) if _MARKER.match(line)]
+    opening = "\n".join(lines[: starts[0]])
+    yield from _code_then_prose(re.sub(r"\A(?:#!.*\n|#.*coding[:=].*\n)+", "", opening), has_marker=False)
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
+        marker, body = lines[start], "\n".join(lines[start + 1 : end])
+        if "%%" not in marker:
+            yield from _code_then_prose(body, has_marker=True)
+            continue
+        tag_list = re.search(r"tags=\[([^\[\]]*)\]", marker)
+        tags = tuple(re.findall(r'"([^"]*)"', tag_list[1])) if tag_list else ()
+        if re.search(r"\[(markdown|md|raw)\]", marker):
+            yield from _prose_then_code(body, tags)
+        else:
+            yield "code", body, tags
+
+
+def _code_then_prose(text: str, *, has_marker: bool) -> Iterator[_Part]:
+    """nbconvert gives Markdown cells no marker: they are the blocks of comments after a cell's code."""
+    blocks = text.rstrip().split("\n\n")
+    first_prose = len(blocks)
+    while first_prose > has_marker and _is_commented(blocks[first_prose - 1]):
+        first_prose -= 1
+    # Two blank lines end the code, so comments after a single one are still part of it.
+    while 0 < first_prose < len(blocks) and blocks[first_prose][:1] == "#":
+        first_prose += 1
+    code = "\n\n".join(blocks[:first_prose])
+    if has_marker or code.strip():
+        yield "code", _restore_cell_magic(code), ()
+    for block in blocks[first_prose:]:
+        if block.strip():
+            yield "markdown", _uncomment(block), ()
+
+
+def _prose_then_code(body: str, tags: tuple[str, ...]) -> Iterator[_Part]:
+    """Code typed under a Markdown cell's comments runs when the script does, so it is kept."""
+    lines = _lines(body.strip("\n"))
+    if (prose := _string_alone(lines[0])) is not None:
+        end = 1
+    else:
+        end = next((position for position, line in enumerate(lines) if not _is_commented(line)), len(lines))
+        prose = _uncomment("\n".join(lines[:end]))
+    yield "markdown", prose, tags
+    if (code := "\n".join(lines[end:])).strip():
+        yield "code", code, ()
+
+
+def _unmarked_parts(lines: list[str]) -> Iterator[_Part]:
+    """Each definition is a cell, and so is each paragraph of statements. Colab writes Markdown as strings."""
+    cell: list[str] = []
+    latest, brackets = "", 0
+    for line in lines:
+        if _STATEMENT.match(line):
+            defines = _DEFINITION.match(line)
+            after_gap = not cell or not cell[-1].strip()
+            continues = (
+                latest.startswith(("@", "%%"))
+                or (not defines and brackets > 0)
+                or re.match(r"(?:else|elif|except|finally)\b", line)
+            )
+            if not continues and (defines or after_gap or _DEFINITION.match(latest)):
+                if latest:
+                    yield "code", "\n".join(cell), ()
+                    cell = []
+                latest, brackets = "", 0
+                if (prose := _string_alone(line)) is not None:
+                    yield "markdown", prose, ()
+                    continue
+            latest = line
+        code = _STRING_OR_COMMENT.sub("", line)
+        brackets += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+        cell.append(line)
+    if "".join(cell).strip():
+        yield "code", "\n".join(cell), ()
+
+
+def _string_alone(line: str) -> str | None:
+    line = line.rstrip().removeprefix("r")
+    return line[3:-3] if line.startswith(('"""', "'''")) and _STRING_OR_COMMENT.fullmatch(line) else None
+
+
+def _is_commented(block: str) -> bool:
+    return all(line.startswith("#") or not line.strip() for line in block.split("\n"))
+
+
+def _uncomment(block: str) -> str:
+    return re.sub(r"(?m)^# ?", "", block)
+
+
+def _restore_cell_magic(code: str) -> str:
+    """nbconvert turns a `%%time` cell into one call, which hides the definitions inside it."""
+    if not code.lstrip().startswith(_CELL_MAGIC):
+        return code
+    try:
+        magic, line, body = ast.literal_eval(code.strip().removeprefix(_CELL_MAGIC[:-1]))
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        return code
+    return f"%%{magic} {line}".rstrip() + f"\n{body}".encode(errors="replace").decode()

@@ -1,0 +1,148 @@
+"""List and read folders and zips. Nothing is written to disk, and no link is followed."""
+
+import contextlib
+import hashlib
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from autograder.intake import limits
+from autograder.intake.model import Entry, Refused, Submission, Upload
+from autograder.intake.paths import CLUTTER, is_kit, listed, safe_name, without_clutter
+
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    OSError,
+    OverflowError,
+    ValueError,
+)
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+
+
+def list_folder(root: Path) -> list[Entry]:
+    entries = []
+    waiting = [(root, "")]
+    while waiting:
+        folder, prefix = waiting.pop()
+        try:
+            found = [(item.name, item.stat(follow_symlinks=False)) for item in os.scandir(folder)]
+        except OSError:
+            if folder == root:
+                raise
+            entries.append(Entry(f"{prefix}*", "inaccessible", 0, folder))
+            continue
+        for file, status in found:
+            name = prefix + (safe_name(file) or "_")
+            if stat.S_ISREG(status.st_mode):
+                entries.append(Entry(name, "file", status.st_size, folder / file))
+            elif not stat.S_ISDIR(status.st_mode):
+                entries.append(Entry(name, "link", 0, folder / file))
+            elif file not in CLUTTER:
+                entries.append(Entry(name, "folder", 0, folder / file))
+                waiting.append((folder / file, f"{name}/"))
+    return _tidy(entries)
+
+
+def list_zip(archive: zipfile.ZipFile, location: Path) -> list[Entry]:
+    entries = []
+    for position, info in enumerate(archive.infolist()):
+        name = info.filename
+        if not info.flag_bits & _UTF8_NAME:
+            # macOS and several LMSs write UTF-8 names without saying so.
+            with contextlib.suppress(UnicodeError):
+                name = name.encode("cp437").decode()
+        if name.endswith(("/", "\\")):
+            entries.append(Entry(safe_name(name), "folder", 0, location))
+        elif stat.S_ISLNK(info.external_attr >> 16):
+            entries.append(Entry(safe_name(name), "link", 0, location))
+        else:
+            entries.append(Entry(safe_name(name), "file", info.file_size, location, position))
+    return _tidy(entries)
+
+
+def _tidy(entries: list[Entry]) -> list[Entry]:
+    kept = without_clutter([entry.name for entry in entries])
+    return sorted((entry for entry in entries if entry.name in kept), key=lambda entry: entry.name)
+
+
+def open_zip(path: Path) -> zipfile.ZipFile:
+    """Open a class's zip once, since reading its directory for each student would be quadratic."""
+    status = path.stat()
+    return _open_zip(path, status.st_mtime_ns, status.st_size, os.getpid())
+
+
+@lru_cache(maxsize=2)
+def _open_zip(path: Path, *_version_and_process: int) -> zipfile.ZipFile:
+    # Forked processes would share one file offset, so each opens its own.
+    return zipfile.ZipFile(path)
+
+
+def read_entry(entry: Entry, archive: zipfile.ZipFile | None = None) -> bytes:
+    try:
+        if entry.member is None:
+            return entry.location.read_bytes()
+        archive = archive or open_zip(entry.location)
+        info = archive.infolist()[entry.member]
+        if info.flag_bits & _ENCRYPTED:
+            raise Refused("unreadable", f"{entry.name} is protected by a password.")
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            # Python unpacks the other methods with no bound on memory.
+            raise Refused(
+                "unreadable", f"{entry.name} has an unusual compression. Zip it again with Deflate."
+            )
+        with archive.open(info) as member:
+            return member.read(info.file_size + 1)  # A false size then fails the checksum.
+    except ZIP_ERRORS as error:
+        reason = error.strerror if isinstance(error, OSError) else "its zip is damaged"
+        raise Refused("unreadable", f"{entry.name} cannot be read: {reason}.") from error
+
+
+def wanted(entries: Iterable[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.kind == "file" and not is_kit(entry.name)]
+
+
+def link_notes(entries: Iterable[Entry]) -> tuple[str, ...]:
+    links = [entry.name for entry in entries if entry.kind == "link"]
+    return (f"Links are not followed: {listed(links)}.",) if links else ()
+
+
+def named_apart(entries: Iterable[Entry]) -> Iterator[tuple[str, Entry]]:
+    """A zip can hold one name twice. The repeats get a folder each, so that none is lost."""
+    seen = set()
+    for position, entry in enumerate(entries):
+        yield (f"duplicate {position}/{entry.name}" if entry.name in seen else entry.name), entry
+        seen.add(entry.name)
+
+
+def read_upload(submission: Submission) -> Upload:
+    """Read the attempt that counts. Raises `Refused` if it is past a limit or cannot be read."""
+    if closed := [entry.name for entry in submission.files if entry.kind == "inaccessible"]:
+        raise Refused("unreadable", f"The grader cannot open {listed(closed)}.")
+    files = wanted(submission.files)
+    if not files:
+        raise Refused("unreadable", " ".join(("No file was handed in.", *link_notes(submission.files))))
+    largest = max(files, key=lambda entry: entry.size)
+    limits.enforce(len(files), limits.FILES, "The submission", "files")
+    limits.enforce(
+        sum(entry.size for entry in files),
+        limits.UPLOAD_BYTES,
+        f"The submission with {largest.name}",
+        "bytes",
+    )
+    return {name: read_entry(entry) for name, entry in named_apart(files)}
+
+
+def upload_digest(upload: Upload) -> str:
+    """Changes whenever a file's name or content does."""
+    digest = hashlib.sha256()
+    for name, data in sorted(upload.items()):
+        digest.update(f"{name}\0{len(data)}\0".encode())
+        digest.update(data)
+    return digest.hexdigest()
