@@ -16,7 +16,7 @@ Ints: TypeAlias = NDArray[np.int64]
 Bools: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = "np.random.Generator | int | None"
 
-MAX_CELLS = 200_000_000
+MAX_CELLS = 100_000_000
 """The most entries that any one result or work table may hold."""
 
 
@@ -157,4 +157,4 @@ def labels(name: str, values: ArrayLike, size: int | None = None, ndim: int = 1)
 
 def signs(is_positive: Any) -> Ints:
     """Turn truth values into labels."""
-    return np.asarray(is_positive).astype(np.int64) * 2 - 1
+    return (np.asarray(is_positive, dtype=bool).view(np.int8) * 2 - 1).astype(np.int64)

@@ -1,0 +1,225 @@
+"""Half-spaces in any dimension, exact on collinear, repeated and nearly degenerate points.
+
+A float stands for its exact binary value. Pass integers or Fractions for points such as (0.1, 0.3)
+and (0.3, 0.9) to lie exactly on a line through the origin.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+import scipy
+from numpy.typing import ArrayLike
+
+from ltcore import _arrangement, _points
+from ltcore import _checks as check
+from ltcore._arrangement import Matrix
+from ltcore._checks import Bools, Floats, Ints
+from ltcore._points import Points, PointsLike
+from ltcore.classes import MAX_COUNTED, ExactClass
+from ltcore.counting import binomial_sum, cover_count
+from ltcore.hypotheses import HalfSpace
+
+MAX_SWEEP = 100_000_000
+"""The most steps of exact ERM on data that no half-space separates."""
+_QUICK_SWEEP = 20_000
+"""Below this many steps, sweeping is quicker than asking a linear program for a separator first."""
+
+
+def _integer_rows(points: Points, intercept: bool) -> tuple[Matrix, list[int]]:
+    """Return each coordinate as a row of integers, and what it was multiplied by."""
+    scaled = [([1] * len(points), 1)] * intercept + [_points.as_integers(axis) for axis in points.T.tolist()]
+    return [row for row, _ in scaled], [scale for _, scale in scaled]
+
+
+def _dependency(points: Points, intercept: bool) -> list[int] | None:
+    """Return a coefficient for each point such that they combine to zero, if there are any."""
+    used = points[: points.shape[1] + intercept + 1]
+    check.within_limit("elimination steps (points^2 x dimensions)", len(used) * used.size, 10**7)
+    rows, _ = _integer_rows(used, intercept)
+    found = _arrangement.dependency([list(column) for column in zip(*rows, strict=True)])
+    return None if found is None else found + [0] * (len(points) - len(used))
+
+
+def _sweep_steps(size: int, rank: int) -> int:
+    return size * binomial_sum(size, max(rank - 2, 0)) * max(rank - 2, 1)
+
+
+@dataclass(frozen=True)
+class HalfSpaces(ExactClass):
+    """All classifiers sign(w . x + b) on points with `dim` coordinates.
+
+    With `intercept=False`, b is 0. As in Cover's count, that class leaves out the hyperplanes that pass
+    through a given point. The origin itself is on all of them, and gets +1.
+
+    >>> square = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    >>> len(HalfSpaces(2).dichotomies(square)), HalfSpaces(2).shatters(square[:3])
+    (14, True)
+    """
+
+    dim: int = 2
+    intercept: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "dim", check.count("dim", self.dim))
+        object.__setattr__(self, "intercept", bool(self.intercept))
+
+    @property
+    def _dim(self) -> int:
+        return self.dim
+
+    @property
+    def vc_dimension(self) -> int:
+        return self.dim + self.intercept
+
+    def growth(self, n: int) -> int:
+        """Return the most labellings of any n points, which is Cover's count."""
+        return cover_count(check.count("n", n, 0), self.dim, intercept=self.intercept)
+
+    def shattered_set(self) -> Floats:
+        """Return the unit vectors, and the origin if there is an intercept."""
+        check.within_limit("coordinates", self.vc_dimension * self.dim)
+        return np.eye(self.vc_dimension, self.dim)
+
+    def _basis(self, points: Points) -> Matrix:
+        return _arrangement.independent_rows(_integer_rows(points, self.intercept)[0])
+
+    def _most(self, points: Points) -> int:
+        # The rank of a few points bounds the count from below, and so refuses a hopeless case at once.
+        rank = len(self._basis(points[:40]))
+        _points.power_of_two("labellings", rank, MAX_COUNTED)
+        if rank < self.vc_dimension:
+            rank = len(self._basis(points))
+        return 2 * binomial_sum(len(points) - 1, rank - 1) if rank else 1
+
+    def _patterns(self, points: Points) -> set[int]:
+        rows = self._basis(points)
+        if len(rows) == len(points):
+            return set(range(1 << len(points)))
+        # Each chain of pivots ends in a sweep, whose patterns are doubled at every step back up.
+        work = _sweep_steps(len(points), len(rows)) << max(len(rows) - 3, 0)
+        check.within_limit("steps to list the labellings", work, MAX_SWEEP)
+        return _arrangement.sign_patterns(rows)
+
+    def _count(self, points: Points) -> int:
+        check.within_limit("possible labellings", self._most(points), MAX_COUNTED)
+        return len(self._patterns(points))
+
+    def _table(self, points: Points) -> Bools:
+        table = _points.mask_table(self._patterns(points), len(points))
+        return table if self.intercept else table | (points == 0).all(axis=1)
+
+    def _refute(self, points: Points) -> Ints | None:
+        coefficients = _dependency(points, self.intercept)
+        if coefficients is None:
+            return None
+        # With the last term negative, a lone origin gets the -1 that it cannot have.
+        last = next(filter(None, reversed(coefficients)))
+        return check.signs([value * last < 0 for value in coefficients])
+
+    def erm(self, x: PointsLike, y: ArrayLike) -> HalfSpace:
+        """Return a half-space with the fewest errors, in time m^dim log m if none separates the data.
+
+        The weights are floats, or Fractions if rounding them would change a training label.
+
+        >>> x, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [-1, 1, 1, -1]
+        >>> int((HalfSpaces(2).erm(x, y)(x) != y).sum())
+        1
+        """
+        points, weights = _points.merged(*_points.examples(x, y, self.dim))
+        if _sweep_steps(len(points), min(self.vc_dimension, len(points), 40)) > _QUICK_SWEEP:
+            separator = self._separator(points[weights != 0], np.sign(weights[weights != 0]))
+            if separator is not None:
+                return separator
+        return self._swept(points, weights)
+
+    def _from_coefficients(self, values: list[_points.Number]) -> HalfSpace:
+        return HalfSpace(tuple(values[self.intercept :]), values[0] if self.intercept else 0.0)
+
+    def _separator(self, points: Points, labels: Ints) -> HalfSpace | None:
+        """Look for a separator by linear programming, and trust it only after an exact check."""
+        if not len(points) or np.abs(points).max() > 1e150:
+            return None
+        features = np.column_stack([np.ones((len(points), int(self.intercept))), points.astype(float)])
+        scale = np.maximum(np.abs(features).max(axis=0), 1e-150)
+        signed = features / scale * labels[:, None]
+        # Few points decide the answer, so add the worst violated constraints until none is left.
+        batch = 20 * signed.shape[1]
+        active = np.arange(0, len(signed), -(-len(signed) // batch))
+        while True:
+            costs, limits = np.zeros(signed.shape[1]), -np.ones(len(active))
+            solution = scipy.optimize.linprog(costs, -signed[active], limits, bounds=(None, None)).x
+            if solution is None:
+                return None
+            margins = signed @ solution
+            margins[active] = 1
+            if margins.min() > 0.5:
+                found = self._from_coefficients((solution / scale).tolist())
+                return found if np.array_equal(found(points), labels) else None
+            active = np.union1d(active, np.argsort(margins)[:batch])
+
+    def _swept(self, points: Points, weights: Ints) -> HalfSpace:
+        # The rank of a few points is enough to refuse a hopeless case at once.
+        for part in (points[:40, :40], points):
+            basis = self._basis(part)
+            if len(basis) < len(part):
+                steps = _sweep_steps(len(points), len(basis))
+                check.within_limit("steps of exact ERM on inseparable data", steps, MAX_SWEEP)
+        pivots = _arrangement.best_pivots(basis, weights.tolist()) if len(basis) < len(points) else []
+        rows, scales = _integer_rows(points, self.intercept)
+        function = _arrangement.function_through(rows, weights.tolist(), pivots)
+        coefficients = [value * scale for value, scale in zip(function, scales, strict=True)]
+        largest = max(map(abs, coefficients)) or 1
+        exact = self._from_coefficients([Fraction(value, largest) for value in coefficients])
+        rounded = self._from_coefficients([value / largest for value in coefficients])
+        return rounded if np.array_equal(rounded(points), exact(points)) else exact
+
+
+@dataclass(frozen=True, eq=False)
+class RadonPartition:
+    """Two groups of points whose convex hulls share `point`, so that no half-space separates them.
+
+    The `weights` of the points with each label sum to 1, and average those points to `point`.
+    """
+
+    labels: Ints
+    weights: tuple[Fraction, ...]
+    point: tuple[Fraction, ...]
+
+
+def radon_partition(points: PointsLike) -> RadonPartition:
+    """Split affinely dependent points, such as any dim + 2 of them, into two inseparable groups.
+
+    >>> radon = radon_partition([[0, 0], [0, 1], [1, 0], [1, 1]])
+    >>> radon.labels, radon.point
+    (array([ 1, -1, -1,  1]), (Fraction(1, 2), Fraction(1, 2)))
+    """
+    rows = _points.exact_points("points", points, None)
+    coefficients = _dependency(rows, intercept=True) if len(rows) else None
+    if coefficients is None:
+        raise check.bad("points", "affinely dependent, as any dim + 2 points are", points)
+    first = next(filter(None, coefficients))
+    is_positive = [value * first > 0 for value in coefficients]
+    weights = tuple(
+        Fraction(2 * abs(value), sum(map(abs, coefficients[: rows.shape[1] + 2]))) for value in coefficients
+    )
+    terms = [(weights[i], rows[i].tolist()) for i in np.flatnonzero(is_positive)]
+    point = tuple(
+        sum((w * Fraction(row[axis]) for w, row in terms), Fraction()) for axis in range(rows.shape[1])
+    )
+    return RadonPartition(check.signs(is_positive), weights, point)
+
+
+def in_general_position(points: PointsLike) -> bool:
+    """Return whether every dim + 1 of the points, or all of them if fewer, are affinely independent.
+
+    Exactly then do half-spaces label the points in as many ways as Cover's count.
+
+    >>> in_general_position([[0, 0], [1, 1], [2, 2]])
+    False
+    """
+    rows = _points.exact_points("points", points, None)
+    half_spaces = HalfSpaces(rows.shape[1])
+    if len(rows) <= half_spaces.vc_dimension:
+        return half_spaces.shatters(rows)
+    return half_spaces.count_dichotomies(rows) == half_spaces.growth(len(rows))

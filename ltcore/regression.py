@@ -1,0 +1,219 @@
+"""Regression problems with a known target, and polynomial least squares that stays accurate."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ltcore import _checks as check
+from ltcore._checks import Floats, Seed
+
+Predictor: TypeAlias = Callable[[Floats], Any]
+Interval: TypeAlias = tuple[float, float]
+
+MAX_DEGREE = 200
+_GRAM_CONDITION = 1e4
+"""Up to this condition number the normal equations lose at most four digits, and are quicker than QR."""
+
+
+def outputs(name: str, function: Predictor, x: Floats) -> Floats:
+    """Call a function that a user may have written, and check that it returns a number for each x."""
+    if not callable(function):
+        raise check.bad(name, "a function of x", function)
+    values = check.floats(f"the output of {name}", function(x.ravel()))
+    if values.shape not in ((x.size,), (x.size, 1), ()):
+        raise ValueError(f"the output of {name} must have shape ({x.size},), got shape {values.shape}")
+    return values.reshape(x.shape) if values.ndim else np.full(x.shape, values)
+
+
+def _interval(name: str, ends: Any) -> Interval:
+    values = check.floats(name, ends)
+    if values.shape != (2,) or values[0] >= values[1]:
+        raise check.bad(name, "(low, high) with low < high", ends)
+    return float(values[0]), float(values[1])
+
+
+@cache
+def _gauss_legendre(nodes: int) -> tuple[Floats, Floats]:
+    return np.polynomial.legendre.leggauss(nodes)
+
+
+def quadrature(domain: Interval, nodes: int = 128) -> tuple[Floats, Floats]:
+    """Return points and weights that average over an interval, exactly for degrees below 2 * nodes.
+
+    >>> x, weights = quadrature((0, 1))
+    >>> round(float(weights @ x**2), 12)
+    0.333333333333
+    """
+    (low, high), nodes = _interval("domain", domain), check.count("nodes", nodes)
+    check.within_limit("nodes", nodes, 2000)
+    points, weights = _gauss_legendre(nodes)
+    return low + (high - low) * (points + 1) / 2, weights / 2
+
+
+@dataclass(frozen=True)
+class RegressionProblem:
+    """x is uniform on `domain`, and y is target(x) plus normal noise of variance `noise_var`.
+
+    Under squared loss the target is the Bayes predictor, and `noise_var` is the Bayes risk.
+
+    >>> problem = RegressionProblem(np.sin, noise_var=0.1)
+    >>> problem.risk(np.sin)
+    0.1
+    """
+
+    target: Predictor
+    noise_var: float = 0.0
+    domain: Interval = (0.0, 1.0)
+
+    def __post_init__(self) -> None:
+        if not callable(self.target):
+            raise check.bad("target", "a function of x", self.target)
+        object.__setattr__(self, "noise_var", check.non_negative("noise_var", self.noise_var))
+        object.__setattr__(self, "domain", _interval("domain", self.domain))
+
+    def observe(self, x: ArrayLike, rng: Seed = None) -> Floats:
+        """Return a noisy y for each x."""
+        clean = outputs("target", self.target, check.floats("x", x))
+        return clean + math.sqrt(self.noise_var) * check.generator(rng).standard_normal(clean.shape)
+
+    def sample(self, m: int, rng: Seed = None) -> tuple[Floats, Floats]:
+        """Return x and y for m iid examples."""
+        m, generator = check.count("m", m, 0), check.generator(rng)
+        check.within_limit("examples (m)", m)
+        x = generator.uniform(*self.domain, m)
+        return x, self.observe(x, generator)
+
+    def risk(self, predictor: Predictor) -> float:
+        """Return the expected squared error on a new example, by `quadrature`."""
+        x, weights = quadrature(self.domain)
+        gap = outputs("predictor", predictor, x) - outputs("target", self.target, x)
+        return float(weights @ gap**2) + self.noise_var
+
+
+def checked_problem(problem: RegressionProblem) -> RegressionProblem:
+    if not isinstance(problem, RegressionProblem):
+        raise check.bad("problem", "a RegressionProblem", problem)
+    return problem
+
+
+def _line_plus_sine(x: Floats) -> Floats:
+    return x + np.sin(2 * x)
+
+
+def _sine_wave(x: Floats) -> Floats:
+    return np.sin(np.pi * x)
+
+
+def polynomial_problem(noise_var: float = 0.1) -> RegressionProblem:
+    """Return the course's example for polynomial fits: x + sin(2x) on [0, 1]."""
+    return RegressionProblem(_line_plus_sine, noise_var)
+
+
+def sine_problem(noise_var: float = 0.0) -> RegressionProblem:
+    """Return the course's example for fits to two points: sin(pi x) on [-1, 1]."""
+    return RegressionProblem(_sine_wave, noise_var, (-1.0, 1.0))
+
+
+@dataclass(frozen=True)
+class PolynomialRegression:
+    """The learner that minimises the sum of squared errors, plus ridge (w_1^2 + ... + w_degree^2).
+
+    w_k is the coefficient of x^k, so the intercept is not penalised. Calling the learner on x and y returns
+    a `numpy.polynomial` series, which predicts when called. Without ridge the work is done in a Legendre
+    basis, because raw powers lose most digits by degree 15.
+
+    >>> fit = PolynomialRegression(2)([0, 1, 2, 3], [1, 2, 5, 10])
+    >>> round(float(fit(4)), 9)
+    17.0
+    """
+
+    degree: int
+    ridge: float = 0.0
+    intercept: bool = True
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "degree", check.count("degree", self.degree, 0 if self.intercept else 1))
+        object.__setattr__(self, "ridge", check.non_negative("ridge", self.ridge))
+        check.within_limit("powers (degree)", self.degree, MAX_DEGREE)
+
+    def __call__(self, x: ArrayLike, y: ArrayLike) -> Any:
+        x, y = check.floats("x", x, ndim=1), check.floats("y", y, ndim=1)
+        if len(x) != len(y) or not len(x):
+            raise ValueError(
+                f"x and y must have the same length, above 0, got shapes {x.shape} and {y.shape}"
+            )
+        domain = span(x)
+        weights = self.smoothers(x[None], domain)[0] @ y
+        if self.ridge:
+            reach = max(map(abs, domain))
+            return np.polynomial.Polynomial(weights if self.intercept else [0, *weights], [-reach, reach])
+        series = np.polynomial.Legendre(weights, domain)
+        return series if self.intercept else series * series.identity(domain)
+
+    def basis(self, x: Floats, domain: Interval) -> Floats:
+        """Return the basis functions at x, on a new axis before the last."""
+        low, high = domain
+        size = self.degree + bool(self.intercept)
+        check.within_limit("entries in the design matrices", size * x.size)
+        if self.ridge:
+            powers = np.polynomial.polynomial.polyvander(x / max(abs(low), abs(high)), self.degree)
+            return np.swapaxes(powers[..., -size:], -1, -2)
+        values = np.swapaxes(
+            np.polynomial.legendre.legvander((2 * x - low - high) / (high - low), size - 1), -1, -2
+        )
+        return values if self.intercept else values * x[..., None, :]
+
+    def smoothers(self, designs: Floats, domain: Interval) -> Floats:
+        """Return, for each row of x values, the matrix that turns y into weights on the `basis`."""
+        basis = self.basis(designs, domain)
+        size, m = basis.shape[1:]
+        if self.ridge:
+            # Ridge is least squares with one invented example for each penalised weight.
+            powers = np.arange(self.degree + 1.0)[-size:]
+            penalty = np.diag(math.sqrt(self.ridge) * (powers > 0) * max(map(abs, domain)) ** -powers)
+            basis = np.concatenate([basis, np.broadcast_to(penalty, (len(basis), size, size))], axis=2)
+        gram = basis @ basis.mT
+        spectrum = np.linalg.eigvalsh(gram)
+        delicate = spectrum[:, 0] * _GRAM_CONDITION <= spectrum[:, -1]
+        gram[delicate] = np.eye(size)
+        smoothers = np.linalg.inv(gram) @ basis
+        if delicate.any():
+            if not self.ridge:
+                self._check_determined(designs[delicate], size)
+            q, r = np.linalg.qr(basis[delicate].mT)
+            smoothers[delicate] = np.linalg.solve(r, q.mT)
+        return np.asarray(smoothers[..., :m])
+
+    def _check_determined(self, designs: Floats, size: int) -> None:
+        distinct = 1 + np.count_nonzero(np.diff(np.sort(designs)), axis=1)
+        fewest = int((distinct if self.intercept else distinct - (designs == 0).any(axis=1)).min())
+        if fewest < size:
+            kind = "distinct" if self.intercept else "distinct nonzero"
+            raise check.bad(
+                "x", f"at least {size} {kind} values for degree {self.degree} without ridge", fewest
+            )
+
+
+def span(x: Floats) -> Interval:
+    """Return the range of x, widened if it is a single value."""
+    low, high = float(x.min()), float(x.max())
+    return (low, high) if low < high else (low - abs(low) - 1, high + abs(high) + 1)
+
+
+def best_polynomial(problem: RegressionProblem, degree: int) -> tuple[Any, float]:
+    """Return the polynomial nearest to the target, and its mean squared distance: a floor under bias^2.
+
+    >>> round(best_polynomial(polynomial_problem(), 1)[1], 5)
+    0.0138
+    """
+    learner = PolynomialRegression(degree)
+    x, weights = quadrature(checked_problem(problem).domain, 128 + learner.degree)
+    basis, target = learner.basis(x, problem.domain), outputs("target", problem.target, x)
+    coefficients = basis @ (weights * target) / (basis**2 @ weights)
+    series = np.polynomial.Legendre(coefficients, problem.domain)
+    return series, float(weights @ (coefficients @ basis - target) ** 2)
