@@ -1,0 +1,186 @@
+"""Decide what to ask of a student's code, in which order, and reach a verdict on each question."""
+
+from collections.abc import Iterator, Mapping
+
+from . import attempt
+from .attempt import Trial
+from .codec import Malformed
+from .outcome import Outcome, read_outcomes
+from .personal import normalise_id, pool_index
+from .plots import Plot, is_drawing, thumbnail
+from .protocol import Definition, Request, Stopped, Student
+from .records import Group, Record
+from .verdict import Drawing, Status, Verdict
+
+_MAX_ID_CHARACTERS = 100
+
+
+class Checker:
+    def __init__(self, records: Mapping[str, Record], student: Student) -> None:
+        self.typed_id = ""
+        self._records = records
+        self._student = student
+        self._public: dict[str, tuple[Definition, Trial]] = {}
+        self._verdicts: dict[str, Verdict] = {}
+
+    def verdicts(self) -> dict[str, Verdict]:
+        # Whatever may be quoted in feedback is collected before the first hidden input is sent.
+        for name in self._records:
+            self._public_trial(name)
+        return {name: self.verdict(name) for name in self._records}
+
+    def verdict(self, name: str) -> Verdict:
+        if name not in self._verdicts:
+            self._verdicts[name] = self._decide(self._records[name])
+        return self._verdicts[name]
+
+    def require(self, name: str, group_name: str) -> None:
+        """The body of every otter test case."""
+        verdict = self.verdict(name)
+        group = next(group for group in verdict.groups if group.name == group_name)
+        if not group.passed:
+            hint = verdict.hint if group.hidden else verdict.public_hint
+            raise AssertionError(f"\n{group.message}" + (hint and f"\nHint: {hint}"))
+
+    def _public_trial(self, name: str) -> tuple[Definition, Trial]:
+        if name not in self._public:
+            record = self._records[name]
+            request = Request(name, record.calls[record.groups[0].name], hidden=False)
+            self._public[name] = self._student.definition(name), self._run(record, record.groups[0], request)
+        return self._public[name]
+
+    def _run(self, record: Record, group: Group, request: Request) -> Trial:
+        try:
+            outcomes = read_outcomes(
+                self._student.respond(request), 2 if record.is_variable else len(group.cases)
+            )
+        except Stopped as stop:
+            return attempt.failed_trial(group, str(stop))
+        except Malformed as error:
+            return attempt.failed_trial(group, f"The result could not be read: {error}.")
+        if record.personal and not request.hidden and not self.typed_id:
+            self.typed_id = _typed_id(outcomes[1])
+        if record.personal and not self.typed_id and outcomes[0].state == "returned":
+            return attempt.failed_trial(group, "Type your student_id in its cell: this answer depends on it.")
+        results = list(zip(group.cases, outcomes, strict=False))
+        return attempt.judge_trial(record, group, results, secret=request.hidden)
+
+    def _complete(
+        self, record: Record, public: Trial, reading: int, replacements: dict[str, str]
+    ) -> list[Trial]:
+        """Follow a public trial with the hidden ones."""
+        trials = [public]
+        for group in record.groups[1:]:
+            if record.is_variable:
+                trials.append(self._judge_variable(record, group, public))
+            elif public.only("missing") or public.only("unwritten") or public.only("not callable"):
+                trials.append(attempt.failed_trial(group, public.verdict.message))
+            else:
+                request = Request(record.name, record.calls[group.name], True, reading, replacements)
+                trials.append(self._run(record, group, request))
+        return trials
+
+    def _judge_variable(self, record: Record, group: Group, public: Trial) -> Trial:
+        # The value is read once. A second look would be a second guess.
+        if not public.results:
+            return attempt.failed_trial(group, public.verdict.message)
+        index = pool_index(self.typed_id, record.personal, len(group.cases)) if record.personal else 0
+        return attempt.judge_trial(record, group, [(group.cases[index], public.results[0][1])], secret=True)
+
+    def _wrong_answers_used(self, record: Record, definition: Definition) -> list[str]:
+        # Only earlier questions qualify, and their verdicts are final before a replacement is sent.
+        mentions = frozenset() if record.is_variable else definition.mentions
+        used = [name for name in record.earlier if name in record.uses or name in mentions]
+        return [name for name in used if self.verdict(name).status != "correct"]
+
+    def _retries(self, record: Record, definition: Definition) -> Iterator[tuple[list[Trial], list[str]]]:
+        readings = range(1 if record.is_variable else min(definition.readings, 2))
+        plans: list[tuple[int, list[str]]] = [(reading, []) for reading in readings[1:]]
+        if wrong := self._wrong_answers_used(record, definition):
+            plans += [(reading, wrong) for reading in readings]
+        for reading, names in plans:
+            replacements = {name: self._records[name].answer for name in names}
+            request = Request(record.name, record.calls[record.groups[0].name], True, reading, replacements)
+            yield (
+                self._complete(record, self._run(record, record.groups[0], request), reading, replacements),
+                names,
+            )
+
+    def _decide(self, record: Record) -> Verdict:
+        definition, public = self._public_trial(record.name)
+        best = self._complete(record, public, 0, {})
+        replaced: list[str] = []
+        in_kit = len(record.groups) == 1
+        if (
+            not attempt.is_right(best)
+            and not in_kit
+            and (definition.readings > 1 or not public.only("unwritten"))
+        ):
+            for trials, names in self._retries(record, definition):
+                if _merit(record, trials) > _merit(record, best):
+                    best, replaced = trials, names
+                if attempt.is_right(best):
+                    break
+
+        shown = best[0] if best[0].verdict.passed else public
+        verdict = Verdict(_status(best), [shown.verdict, *(trial.verdict for trial in best[1:])])
+        verdict.replaced = replaced if attempt.groups_passed(best) else []
+        verdict.drawing = _drawing(public)
+        if verdict.status == "correct":
+            return verdict
+        if definition.problem:
+            for group in verdict.groups:
+                if not group.passed and (not group.hidden or verdict.status != "wrong"):
+                    keep = verdict.status == "wrong"
+                    group.message = definition.problem + (f"\n{group.message}" if keep else "")
+            verdict.status = "wrong" if verdict.status == "not attempted" else verdict.status
+        if verdict.status == "wrong":
+            self._diagnose(verdict, record, definition, best, shown)
+        return verdict
+
+    def _diagnose(
+        self, verdict: Verdict, record: Record, definition: Definition, trials: list[Trial], public: Trial
+    ) -> None:
+        verdict.mistake = attempt.matching_mistake(record, trials)
+        verdict.hint = record.hints.get(verdict.mistake, "")
+        verdict.public_hint = record.hints.get(attempt.matching_mistake(record, [public]), "")
+        verdict.behaviour = attempt.behaviour_digest(trials)
+        verdict.hard_coded = len(trials) > 1 and not verdict.mistake and attempt.looks_hard_coded(trials)
+        if len(trials) == 1 and not record.is_variable:
+            wrong = [n for n in self._wrong_answers_used(record, definition) if n in definition.mentions]
+            if wrong:
+                verdict.public_hint = (
+                    f"This calls your {' and '.join(wrong)}, which does not pass its own check yet. Start there. "
+                    "In grading, a slip in an earlier answer costs only that answer."
+                )
+
+
+def _merit(record: Record, trials: list[Trial]) -> tuple[int, bool]:
+    return attempt.groups_passed(trials), bool(attempt.matching_mistake(record, trials))
+
+
+def _status(trials: list[Trial]) -> Status:
+    if attempt.is_right(trials):
+        return "correct"
+    if trials[0].only("unwritten"):
+        return "not attempted"
+    return "missing" if trials[0].only("missing") else "wrong"
+
+
+def _typed_id(outcome: Outcome) -> str:
+    is_short = isinstance(outcome.value, str) or (
+        isinstance(outcome.value, int) and abs(outcome.value) < 1e100
+    )
+    return (
+        normalise_id(outcome.value)[:_MAX_ID_CHARACTERS] if outcome.state == "returned" and is_short else ""
+    )
+
+
+def _drawing(public: Trial) -> Drawing | None:
+    if (
+        isinstance(public.group.judge, Plot)
+        and public.results
+        and is_drawing(data := public.results[0][1].value)
+    ):
+        return thumbnail(data)
+    return None

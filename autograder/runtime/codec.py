@@ -1,0 +1,155 @@
+"""Plain data as JSON. Encoding flattens whatever a student returns; decoding never runs anything."""
+
+import base64
+import json
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+MAX_ITEMS = 2_000_000
+MAX_DEPTH = 32
+MAX_INTEGER_BITS = 2**18
+MAX_FRACTION_BITS = 2**14
+MAX_TEXT_BYTES = 64 * 2**20
+_NUMERIC_KINDS = "biufc"
+
+
+class Malformed(ValueError):
+    """Data that is not in this format, or is past its limits."""
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for an object that is not data, such as a function or a figure."""
+
+    type_name: str
+
+
+@dataclass(frozen=True)
+class Code:
+    """A function that travels as source. Only code from the course's own records is ever loaded."""
+
+    name: str
+    source: str
+
+    def load(self) -> Any:
+        namespace: dict[str, Any] = {"__name__": "course_code"}
+        exec(compile(self.source, f"<{self.name}>", "exec", optimize=0), namespace)
+        return namespace[self.name]
+
+
+def encode(value: object) -> str:
+    return json.dumps(flatten(value), separators=(",", ":"))
+
+
+def decode(text: str | bytes) -> Any:
+    if len(text) > MAX_TEXT_BYTES:
+        raise Malformed(f"it is over {MAX_TEXT_BYTES >> 20} MiB")
+    try:
+        return _restore(json.loads(text), 0)
+    except (ValueError, TypeError, LookupError, ArithmeticError, RecursionError) as error:
+        raise Malformed("it is not plain data") from error
+
+
+def flatten(value: object) -> Any:
+    """Return the JSON form of a value. Numbers lose their type, so np.float64 becomes float."""
+    return _Flattener().flatten(value, 0)
+
+
+class _Flattener:
+    def __init__(self) -> None:
+        self.items_left = MAX_ITEMS
+
+    def flatten(self, value: Any, depth: int) -> Any:
+        self.items_left -= value.size if isinstance(value, np.ndarray) else 1
+        if self.items_left < 0:
+            raise Malformed(f"it has over {MAX_ITEMS:,} items")
+        if value is None or type(value) in (bool, float, str):
+            return value
+        if isinstance(value, np.bool_):
+            return bool(value)
+        if isinstance(value, str):
+            return str(value)
+        if isinstance(value, numbers.Number | Decimal):
+            return _flatten_number(value)
+        if depth > MAX_DEPTH:
+            raise Malformed(f"it is nested over {MAX_DEPTH} deep")
+        if isinstance(value, Code):
+            return {"code": [value.name, value.source]}
+        if isinstance(value, Opaque):
+            return {"opaque": value.type_name}
+        if isinstance(value, Mapping):
+            return {"dict": [[self.flatten(part, depth + 1) for part in pair] for pair in value.items()]}
+        if hasattr(type(value), "__array__"):
+            return self._flatten_array(np.asarray(value), depth)
+        if isinstance(value, Iterable):
+            items = [self.flatten(item, depth + 1) for item in value]
+            if isinstance(value, tuple):
+                return {"tuple": items}
+            return {"set": items} if isinstance(value, set | frozenset) else items
+        if hasattr(type(value), "__float__"):
+            return float(value)
+        return {"opaque": type(value).__name__}
+
+    def _flatten_array(self, array: np.ndarray, depth: int) -> Any:
+        if array.ndim == 0 or array.dtype.kind not in _NUMERIC_KINDS:
+            return self.flatten(array.tolist(), depth + 1)
+        if array.dtype == np.longdouble:
+            array = array.astype(float)
+        return {"array": [array.dtype.str, array.shape, base64.b64encode(array.tobytes()).decode()]}
+
+
+def _flatten_number(number: Any) -> Any:
+    if isinstance(number, numbers.Integral):
+        whole = int(number)
+        if whole.bit_length() > MAX_INTEGER_BITS:
+            raise Malformed(f"it is an integer of over {MAX_INTEGER_BITS:,} bits")
+        # Python refuses to print long integers in decimal.
+        return whole if whole.bit_length() < 64 else {"int": hex(whole)}
+    if isinstance(number, Fraction) and _bits(*number.as_integer_ratio()) <= MAX_FRACTION_BITS:
+        return {"fraction": [hex(part) for part in number.as_integer_ratio()]}
+    value = complex(number)
+    return {"complex": [value.real, value.imag]} if value.imag else value.real
+
+
+def _bits(*integers: int) -> int:
+    return max(integer.bit_length() for integer in integers)
+
+
+def _restore(data: Any, depth: int) -> Any:
+    if not isinstance(data, list | dict):
+        return data
+    if depth > 2 * MAX_DEPTH:
+        raise ValueError("nested too deeply")
+    if isinstance(data, list):
+        return [_restore(item, depth + 1) for item in data]
+    ((tag, body),) = data.items()
+    match tag, body:
+        case "tuple", list():
+            return tuple(_restore(body, depth))
+        case "set", list():
+            return frozenset(_restore(body, depth))
+        case "dict", list():
+            return {_restore(key, depth + 1): _restore(item, depth + 1) for key, item in body}
+        case "array", [str(dtype), list(shape), str(content)] if _is_numeric_dtype(dtype):
+            return np.frombuffer(bytearray(base64.b64decode(content)), dtype).reshape(shape)
+        case "int", str() if len(body) <= MAX_INTEGER_BITS // 4 + 3:
+            return int(body, 16)
+        case "fraction", [str(top), str(bottom)] if len(top + bottom) <= MAX_FRACTION_BITS // 2 + 6:
+            return Fraction(int(top, 16), int(bottom, 16))
+        case "complex", [float(real), float(imaginary)]:
+            return complex(real, imaginary)
+        case "code", [str(name), str(source)]:
+            return Code(name, source)
+        case "opaque", str():
+            return Opaque(body)
+    raise ValueError(f"unknown tag {tag!r}")
+
+
+def _is_numeric_dtype(text: str) -> bool:
+    return len(text) > 2 and text[0] in "<>|" and text[1] in _NUMERIC_KINDS and text[2:].isdigit()

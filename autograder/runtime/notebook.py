@@ -1,0 +1,69 @@
+"""The `grader` in a student's notebook: otter's, made to survive renaming and to print plain text safely."""
+
+import html
+import os
+from pathlib import Path
+from typing import Any
+
+import otter
+from IPython.core.getipython import get_ipython
+from otter.test_files import GradingResults
+from otter.test_files.exception_test import ExceptionTestFile
+
+
+class Grader(otter.Notebook):
+    def __init__(self, assignment: str, kit: Path) -> None:
+        self._assignment, self._kit = assignment, kit
+        super().__init__(tests_dir=str(kit / "tests"))
+
+    def _resolve_nb_path(self, nb_path: str | None, fail_silently: bool = False) -> str | None:
+        """Find the notebook only when it is exported, as it may have been renamed or copied since."""
+        if nb_path or fail_silently:
+            return nb_path
+        saved = [path for path in self._kit.glob("*.ipynb") if self._assignment.encode() in path.read_bytes()]
+        if not saved:
+            raise ValueError(
+                f"No notebook for {self._assignment} is saved in {self._kit}. Save it and try again."
+            )
+        return os.path.relpath(max(saved, key=lambda path: path.stat().st_mtime))
+
+    def export(self, *arguments: Any, **options: Any) -> None:
+        if "google.colab" in str(get_ipython()):
+            print("On Colab, hand in the file from File > Download > Download .ipynb.")
+        else:
+            super().export(*arguments, **{"pdf": False, "ignore_log": True} | options)
+
+
+def _report(test: ExceptionTestFile) -> str:
+    (result,) = test.test_case_results
+    if result.passed:
+        return f"{test.name}: {result.test_case.success_message}"
+    # Otter opens a failure with lines from the test file, which mean nothing to a student.
+    message = result.message or ""
+    return f"{test.name}: not right yet.\n" + (message.partition("AssertionError: \n")[2] or message)
+
+
+def _tests(results: ExceptionTestFile | GradingResults) -> list[Any]:
+    return list(results.results.values()) if isinstance(results, GradingResults) else [results]
+
+
+def _as_html(results: ExceptionTestFile | GradingResults) -> str:
+    # Otter's own HTML is unescaped, which would swallow text such as <class 'list'>.
+    style = "white-space: pre-wrap; margin: 4px 0; padding: 6px 10px; border-left: 4px solid"
+    return "".join(
+        f'<pre style="{style} {"#2e9e5b" if test.passed_all else "#d9534f"}">{html.escape(_report(test))}</pre>'
+        for test in _tests(results)
+    )
+
+
+def _as_text(results: ExceptionTestFile | GradingResults, printer: Any, _cycle: bool) -> None:
+    printer.text("\n\n".join(map(_report, _tests(results))))
+
+
+def start(assignment: str) -> Grader:
+    shell: Any = get_ipython()
+    if shell:
+        for result_type in (ExceptionTestFile, GradingResults):
+            shell.display_formatter.formatters["text/html"].for_type(result_type, _as_html)
+            shell.display_formatter.formatters["text/plain"].for_type(result_type, _as_text)
+    return Grader(assignment, Path.cwd())
