@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from autograder.cli.export import export
+from autograder.cli.grade import grade
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -14,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(grade)
+app.command()(export)
 
 
 def main() -> None:

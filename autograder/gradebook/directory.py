@@ -44,7 +44,7 @@ class Directory:
         nameless = []
         for identity in identities:
             found = next((by_id[key] for key in _identity_ids(identity) if key in by_id), [])
-            if len(found) == 1:
+            if len(found) == 1 and not _is_moodle_team(identity, found[0]):
                 claims[found[0]].append(identity.student)
             else:
                 nameless.append(identity)
@@ -61,19 +61,11 @@ class Directory:
                     )
 
     def _add_absent(self, person: Person) -> str:
-        labels = [
-            person.login,
-            person.email,
-            person.name,
-            person.student_id,
-            person.canvas_id,
-            person.moodle_id,
-        ]
-        key = label = next(filter(None, labels))
+        key = person.label
         copies = 1
         while key in self.students:
             copies += 1
-            key = f"{label} ({copies})"
+            key = f"{person.label} ({copies})"
         self.students[key] = Student(key, None)
         return key
 
@@ -110,9 +102,22 @@ def fold(identifier: str) -> str:
 
 def spellings(name: str) -> list[str]:
     """Keys under which `Doe, Jo`, `Jo Doe`, `jo_doe` and Canvas's `doejo` meet."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    words = re.findall(r"[^\W_]+", plain)
+    words = _words(name)
     return ["".join(words[i:] + words[:i]) for i in range(len(words))]
+
+
+def _words(name: str) -> list[str]:
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
+    return re.findall(r"[^\W_]+", unaccented)
+
+
+def _is_moodle_team(identity: Identity, person: Person) -> bool:
+    """A team's folder has the group's number where a student's has their own, and the two can coincide."""
+    if identity.lms != "moodle" or not person.name:
+        return False
+    return "".join(_words(identity.name)) not in spellings(person.name) and set(
+        _words(person.name)
+    ).isdisjoint(_words(identity.name))
 
 
 def _match_names(identities: list[Identity], people: list[Person]) -> Iterator[tuple[Person, str]]:
@@ -150,14 +155,19 @@ def _identity_ids(identity: Identity) -> Iterator[str]:
         yield f"{identity.lms}:{fold(identity.lms_id)}"
     elif identity.lms_id:
         yield fold(identity.lms_id)
-    if identity.email:
-        yield fold(identity.email)
-    yield fold(identity.student)
+    yield from map(fold, filter(None, [identity.username, identity.email, identity.student]))
 
 
 def _student_ids(student: Student) -> list[str]:
     person, identity = student.person, student.identity or Identity(student.key)
-    ids = [student.key, identity.lms_id, identity.email, person.canvas_id, person.moodle_id]
+    ids = [
+        student.key,
+        identity.lms_id,
+        identity.username,
+        identity.email,
+        person.canvas_id,
+        person.moodle_id,
+    ]
     return [fold(i) for i in ids if i] + _person_ids(person)
 
 

@@ -19,11 +19,13 @@ class Identity(Struct, frozen=True, omit_defaults=True):
     name: str = ""
     lms: str = ""
     lms_id: str = ""
+    username: str = ""
     email: str = ""
     group: str = ""
     submitted_at: datetime | None = None
     marked_late: bool | None = None
     """None where the download has no such flag."""
+    notes: tuple[str, ...] = ()
 
 
 class Inputs(Struct, frozen=True):
@@ -118,12 +120,19 @@ class Person(Struct, frozen=True, omit_defaults=True, gc=False):
     submitted_at: datetime | None = None
     """From a Moodle grading worksheet, since Moodle's download carries no time."""
 
+    @property
+    def label(self) -> str:
+        """What to call their row when they have no submission to name it."""
+        return self.login or self.email or self.name or self.student_id or self.canvas_id or self.moodle_id
+
 
 class Roster(Struct, frozen=True):
     people: tuple[Person, ...] = ()
     header: tuple[str, ...] = ()
     worksheet: tuple[tuple[str, ...], ...] = ()
     """A Moodle grading worksheet's own rows, one for each person, to fill in and hand back."""
+    maximums: dict[str, float] = {}
+    """What the LMS holds each of its grade columns to be out of."""
 
 
 class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):

@@ -24,14 +24,25 @@ def open_for_grading(folder: Path, manifest: Manifest, checks: str) -> Gradebook
         book.database.create_tables()
     if not book.revision():
         configure(book, manifest=manifest, checks=checks)
-    elif book.manifest.assignment != manifest.assignment:
-        held = book.manifest.assignment
+    _refuse_other_assignment(book, manifest)
+    return book
+
+
+def copy_gradebook(folder: Path, destination: Path, manifest: Manifest) -> None:
+    """For a dry run. Copies nothing if there is no gradebook yet."""
+    if (folder / FILE_NAME).is_file():
+        with Gradebook.open(folder) as book:
+            _refuse_other_assignment(book, manifest)
+            book.database.copy_to(destination / FILE_NAME)
+
+
+def _refuse_other_assignment(book: Gradebook, manifest: Manifest) -> None:
+    if (held := book.manifest.assignment) != manifest.assignment:
         book.close()
         raise UserError(
-            f"{folder} holds the grades of {held}, and this bundle is for {manifest.assignment}. "
+            f"{book.folder} holds the grades of {held}, and this bundle is for {manifest.assignment}. "
             "Give each assignment its own --out folder."
         )
-    return book
 
 
 def configure(book: Gradebook, **fields: object) -> None:

@@ -64,6 +64,18 @@ class Row(Struct, frozen=True):
     attention: tuple[str, ...]
     """For staff: why the status is not final."""
     typed_id: str
+    file_name: str
+    off_roster: bool
+    untimed_late: bool
+    """Flagged late by a download that carries no time, so the penalty is unknown."""
+    net: tuple[int, int]
+    """Earned less the penalty, as an exact ratio."""
+    result_digest: str
+
+    @property
+    def unrounded_total(self) -> Fraction:
+        """Of the scores known so far, for scaling without a second rounding."""
+        return Fraction(*self.net)
 
 
 def derive_row(setup: Setup, student: Student, entry: Entry | None, decisions: Decisions) -> Row:
@@ -78,6 +90,7 @@ def derive_row(setup: Setup, student: Student, entry: Entry | None, decisions: D
         lateness = late.assess(setup.policy, student.extension, time, entry.identity.marked_late)
         if lateness.percent:
             penalty = late.penalty(setup.policy, lateness, earned, possible)
+    net = earned - penalty if penalty else earned
     untimed = bool(entry and entry.identity.marked_late and lateness and lateness.days is None)
 
     holds = list(_holds(setup, student, entry, scores, untimed))
@@ -97,11 +110,16 @@ def derive_row(setup: Setup, student: Student, entry: Entry | None, decisions: D
         earned=rounded(earned),
         late=lateness,
         penalty=rounded(penalty),
-        total=rounded(earned - penalty) if complete else None,
+        total=rounded(net) if complete else None,
         possible=rounded(possible),
-        notes=summary.notes if summary else (),
+        notes=(summary.notes if summary else ()) + (entry.identity.notes if entry else ()),
         attention=tuple(reason for _, reason in holds),
         typed_id=summary.typed_id if summary else "",
+        file_name=summary.file_name if summary else "",
+        off_roster=bool(setup.roster.people) and student.person is NOBODY,
+        untimed_late=untimed,
+        net=net.as_integer_ratio(),
+        result_digest=summary.digest if summary else "",
     )
 
 
@@ -165,7 +183,3 @@ def _holds(
         written = {question.name for question in setup.manifest.questions if question.kind == "written"}
         if unmarked := [name for name in unknown if name in written]:
             yield "needs marking", f"To mark: {', '.join(unmarked)}."
-
-
-def is_off_roster(setup: Setup, row: Row) -> bool:
-    return bool(setup.roster.people) and row.person == NOBODY

@@ -1,0 +1,184 @@
+"""The work of `ltgrade grade`: find the submissions, grade what changed, save it, and publish."""
+
+import dataclasses
+import tempfile
+import time
+from collections.abc import Collection, Generator, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from autograder.bundle import Bundle
+from autograder.cli.progress import counted
+from autograder.cli.publish import publish
+from autograder.errors import UserError
+from autograder.gradebook import Gradebook, Row, recording, regrading
+from autograder.gradebook.facts import Identity, Inputs, digest_of
+from autograder.gradebook.files import turn_at
+from autograder.gradebook.rules import Rules, remarks
+from autograder.grading.settings import Settings
+from autograder.intake import (
+    Download,
+    Refused,
+    Submission,
+    Upload,
+    find_submissions,
+    read_upload,
+    upload_digest,
+)
+from autograder.results import SubmissionResult
+
+
+@dataclass(frozen=True)
+class Run:
+    title: str
+    out: Path
+    rows: list[Row]
+    reasons: dict[str, str]
+    """Why each student who was graded in this run had to be."""
+    unchanged: int
+    moves: list[regrading.Move]
+    remarks: list[str]
+    seconds: float
+    dry: bool
+
+
+def grade_class(
+    bundle_path: Path,
+    submissions: Path,
+    out: Path,
+    settings: Settings | None = None,
+    rules: Rules | None = None,
+    *,
+    forget: Collection[str] = (),
+    force: bool = False,
+    dry_run: bool = False,
+) -> Run:
+    """Do all that the command does but print its summary, which is `summary.print_run`."""
+    started = time.monotonic()
+    bundle = Bundle.load(bundle_path)
+    if out.resolve() == submissions.resolve():
+        raise UserError("--out is the folder of submissions. Give the grades a folder of their own.")
+    download = find_submissions(submissions, bundle.manifest.assignment)
+    settings = settings or Settings()
+    closed = tuple(path.resolve() for path in (bundle_path, submissions, out))
+    with ExitStack() as stack:
+        folder = out
+        if dry_run:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ltgrade-"))).resolve()
+            recording.copy_gradebook(out, folder, bundle.manifest)
+            closed += (folder,)
+        folder.mkdir(parents=True, exist_ok=True)
+        stack.enter_context(turn_at("grading", folder))
+        book = stack.enter_context(recording.open_for_grading(folder, bundle.manifest, bundle.digest))
+        batch = _Batch(book, bundle, dataclasses.replace(settings, closed=settings.closed + closed))
+        before = book.rows()
+        batch.plan(download, rules or Rules(), forget, force)
+        batch.grade()
+        rows = book.rows() if dry_run else publish(book)
+        return Run(
+            title=bundle.manifest.title or bundle.manifest.assignment,
+            out=out,
+            rows=rows,
+            reasons=batch.reasons,
+            unchanged=len(batch.submissions) - len(batch.reasons),
+            moves=list(regrading.moves(before, rows, batch.reasons)),
+            remarks=[*download.notes, *batch.remarks, *remarks(book, rows)],
+            seconds=time.monotonic() - started,
+            dry=dry_run,
+        )
+
+
+class _Batch:
+    """One download on its way into the gradebook."""
+
+    def __init__(self, book: Gradebook, bundle: Bundle, settings: Settings) -> None:
+        self.book, self.bundle, self.settings = book, bundle, settings
+        limits = dataclasses.asdict(settings)
+        del limits["jobs"], limits["closed"]
+        self.limits = digest_of({name: float(limit) for name, limit in limits.items()})
+        self.submissions: dict[str, Submission] = {}
+        self.reasons: dict[str, str] = {}
+        self.remarks: list[str] = []
+
+    def plan(self, download: Download, rules: Rules, forget: Collection[str], force: bool) -> None:
+        """Decide whom to grade, and record that with the new rules, all at once or not at all."""
+        entries = self.book.entries()
+        offered = regrading.under_known_keys(
+            [_identity(s, download.lms) for s in download.submissions], entries
+        )
+        identities = []
+        for identity, submission in zip(offered, download.submissions, strict=True):
+            student, entry = identity.student, entries.get(identity.student)
+            if student in forget:
+                self.remarks.append(
+                    f"{student} is still among the submissions, and will return in the next run."
+                )
+            elif regrading.is_superseded(identity, entry):
+                self.remarks.append(f"{student} keeps the later attempt that was graded before.")
+            else:
+                identities.append(identity)
+                self.submissions[student] = submission
+                digest = partial(_digest, submission)
+                reason = regrading.reason_to_grade(entry, self.bundle.digest, self.limits, digest)
+                if reason or force:
+                    self.reasons[student] = reason or "--force"
+        if absent := entries.keys() - {identity.student for identity in offered} - set(forget):
+            self.remarks.append(f"{len(absent)} graded earlier and not in this download keep their results.")
+        with self.book.database.writing():
+            for student in forget:
+                recording.forget(self.book, student)
+            recording.configure(self.book, manifest=self.bundle.manifest, checks=self.bundle.digest)
+            recording.register(self.book, identities, self.reasons)
+            rules.apply(self.book)
+
+    def grade(self) -> None:
+        if not self.reasons:
+            return
+        digests: dict[str, str] = {}
+        with closing(self._results(digests)) as results:
+            for student, result in counted(results, len(self.reasons)):
+                inputs = Inputs(digests[student], self.bundle.digest, self.limits)
+                recording.save_result(self.book, student, inputs, result)
+
+    def _results(self, digests: dict[str, str]) -> Generator[tuple[str, SubmissionResult], None, None]:
+        from autograder.grading.batch import grade_batch
+
+        refused: list[tuple[str, SubmissionResult]] = []
+
+        def uploads() -> Iterator[tuple[str, Upload]]:
+            for student in self.reasons:
+                try:
+                    upload = read_upload(self.submissions[student])
+                except Refused as refusal:
+                    digests[student] = digest_of(refusal.cause)
+                    refused.append((student, SubmissionResult(refusal.status, notes=(refusal.cause,))))
+                else:
+                    digests[student] = upload_digest(upload)
+                    yield student, upload
+
+        yield from grade_batch(self.bundle, uploads(), self.settings)
+        yield from refused
+
+
+def _digest(submission: Submission) -> str:
+    try:
+        return upload_digest(read_upload(submission))
+    except Refused as refusal:
+        return digest_of(refusal.cause)
+
+
+def _identity(submission: Submission, lms: str | None) -> Identity:
+    return Identity(
+        student=submission.student,
+        name=submission.name,
+        lms=lms or "",
+        lms_id=submission.lms_id,
+        username=submission.username,
+        email=submission.email,
+        group=submission.group,
+        submitted_at=submission.submitted_at,
+        marked_late=submission.marked_late if lms == "canvas" else None,
+        notes=submission.notes,
+    )

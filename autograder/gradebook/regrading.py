@@ -1,0 +1,94 @@
+"""What a run has to grade, and whose scores it moved."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from autograder.gradebook.facts import Entry, Identity
+from autograder.gradebook.points import format_points
+from autograder.gradebook.rows import Row
+
+NEW = "new submission"
+
+
+@dataclass(frozen=True)
+class Move:
+    before: Row
+    after: Row
+    cause: str
+
+    def __str__(self) -> str:
+        old, new = self.before.scores, self.after.scores
+        parts = [f"{name} removed" for name in old if name not in new]
+        for name, score in new.items():
+            if name not in old:
+                parts.append(f"{name} added")
+            elif score.points != old[name].points:
+                parts.append(f"{name} {_shown(old[name].points)} -> {_shown(score.points)}")
+        if self.before.penalty != self.after.penalty:
+            parts.append(f"late penalty {_shown(self.before.penalty)} -> {_shown(self.after.penalty)}")
+        detail = f": {', '.join(parts)}" if parts else ""
+        change = f"{_standing(self.before)} -> {_standing(self.after)}"
+        return f"{self.after.student}: {change} ({self.cause}{detail})"
+
+
+def reason_to_grade(entry: Entry | None, checks: str, limits: str, upload: Callable[[], str]) -> str:
+    """Empty if the stored result still stands. The upload is read only where there is a result to keep."""
+    if entry is None or entry.summary is None:
+        return NEW
+    inputs = entry.summary.inputs
+    if inputs.upload != upload():
+        return "changed submission"
+    if inputs.checks != checks:
+        return "changed checks"
+    if inputs.limits != limits:
+        return "changed limits"
+    if entry.failure:
+        return "retry after a grader error"
+    return "unfinished run" if entry.waiting else ""
+
+
+def under_known_keys(identities: list[Identity], entries: Mapping[str, Entry]) -> list[Identity]:
+    """A student whose name has changed in the LMS keeps their row, and with it their marks."""
+    present = {identity.student for identity in identities}
+    known = {
+        (entry.identity.lms, entry.identity.lms_id): key
+        for key, entry in entries.items()
+        if entry.identity.lms_id and key not in present
+    }
+    return [
+        each
+        if each.student in entries
+        else replace(each, student=known.pop((each.lms, each.lms_id), each.student))
+        for each in identities
+    ]
+
+
+def is_superseded(identity: Identity, entry: Entry | None) -> bool:
+    """Whether the gradebook already holds a later attempt, as when an old download is graded again."""
+    offered, held = identity.submitted_at, entry.identity.submitted_at if entry else None
+    return bool(offered and held and bool(offered.tzinfo) == bool(held.tzinfo) and offered < held)
+
+
+def moves(before: list[Row], after: list[Row], reasons: Mapping[str, str]) -> Iterator[Move]:
+    earlier = {row.student: row for row in before if row.identity}
+    for row in after:
+        old = earlier.get(row.student)
+        if old and reasons.get(row.student) != NEW and _figures(old) != _figures(row):
+            cause = "changed checks" if old.scores.keys() != row.scores.keys() else "late rules"
+            yield Move(old, row, reasons.get(row.student, cause))
+
+
+def _figures(row: Row) -> object:
+    return row.total, row.penalty, {name: score.points for name, score in row.scores.items()}
+
+
+def _standing(row: Row) -> str:
+    if row.total is not None:
+        return format_points(row.total)
+    return f"{format_points(row.earned)} so far" if row.status.startswith("needs") else row.status
+
+
+def _shown(points: float | None) -> str:
+    return format_points(points) or "none"

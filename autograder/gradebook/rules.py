@@ -1,0 +1,81 @@
+"""The roster, late policy and extensions: read once, remembered, and checked against the class."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.gradebook.facts import Source
+from autograder.gradebook.late import local
+from autograder.gradebook.recording import configure
+from autograder.gradebook.rows import Row
+from autograder.gradebook.store import Gradebook
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What one command was given. Whatever it was not given stays as the gradebook remembers it."""
+
+    fields: dict[str, object] = field(default_factory=dict)
+    sources: dict[str, Source] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, roster: Path | None, policy: Path | None, extensions: Path | None) -> "Rules":
+        rules = cls()
+        if roster or policy or extensions:
+            # Their libraries take a while to import, and most runs name no file.
+            from autograder.gradebook.policy import read_extensions, read_policy
+            from autograder.gradebook.roster import read_roster
+
+            for name, option, path, reader in [
+                ("roster", "--roster", roster, read_roster),
+                ("policy", "--late-policy", policy, read_policy),
+                ("extensions", "--extensions", extensions, read_extensions),
+            ]:
+                if path:
+                    rules.fields[name] = reader(path)
+                    rules.sources[option] = Source(str(path.resolve()), _file_digest(path))
+        return rules
+
+    def apply(self, book: Gradebook) -> None:
+        """Remember these rules, unless the extensions do not fit the class."""
+        if not self.fields:
+            return
+        with book.database.writing():
+            configure(book, **self.fields, sources=book.setup.sources | self.sources)
+            setup = book.setup
+            if setup.roster.people and "extensions" in self.fields and book.directory.unplaced:
+                raise UserError(f"{book.directory.unplaced[0]} Correct that row, or add them to the roster.")
+            for extension in setup.extensions:
+                policy = setup.policy
+                if policy and extension.due and local(extension.due, policy) < local(policy.due, policy):
+                    raise UserError(
+                        f"The extension for {extension.student} ends on {extension.due:%Y-%m-%d %H:%M}, "
+                        f"before the due date of {policy.due:%Y-%m-%d %H:%M}. Correct one of them."
+                    )
+
+
+def remarks(book: Gradebook, rows: list[Row]) -> Iterator[str]:
+    """What staff should know about how the rules were applied."""
+    setup = book.setup
+    for option, source in setup.sources.items():
+        path = Path(source.path)
+        if path.is_file() and _file_digest(path) != source.digest:
+            yield f"{path} has been edited. The earlier copy applies until you pass {option} again."
+    yield from book.directory.unplaced
+    if setup.policy:
+        if untimed := [row for row in rows if row.late and row.late.days is None and not row.untimed_late]:
+            yield (
+                f"The download carries no time for {len(untimed)} of the submissions, so they have no late "
+                "penalty. Give `submitted` or `days late` in the extensions for any that were late."
+            )
+        return
+    if flagged := sum(bool(row.identity and row.identity.marked_late) for row in rows):
+        yield f"The download flags {flagged} as late. With no --late-policy, no penalty applies."
+    if not all(extension.excused for extension in setup.extensions):
+        yield "With no --late-policy, the extensions change nothing but who is excused."
+
+
+def _file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
