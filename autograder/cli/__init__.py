@@ -6,6 +6,7 @@ import typer
 
 from autograder.cli.export import export
 from autograder.cli.grade import grade
+from autograder.cli.review import review
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -17,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(grade)
+app.command()(review)
 app.command()(export)
 
 

@@ -1,0 +1,204 @@
+"""The review desk: mark written answers, and override any score."""
+
+import math
+from collections.abc import Callable
+
+from flask import Blueprint, Flask, abort, redirect, request, send_from_directory, url_for
+from flask.typing import ResponseReturnValue
+
+from autograder.bundle import Question
+from autograder.errors import UserError
+from autograder.gradebook.marking import Conflict, Seen
+from autograder.gradebook.points import format_points
+from autograder.gradebook.store import Gradebook
+from autograder.web.guard import protect
+from autograder.web.outcomes import outcomes
+from autograder.web.piles import Pile, Piles
+from autograder.web.rendering import render
+
+STUDENTS_LISTED = 200
+
+
+def create_desk(book: Gradebook, token: str, marker: str, publish: Callable[[], object]) -> Flask:
+    """Return the app, served under `/TOKEN/`. `publish` brings the output files up to date."""
+    desk = _Desk(book, marker, publish)
+    pages = Blueprint("desk", __name__, url_prefix=f"/{token}", static_folder="static")
+    pages.get("/")(desk.overview)
+    pages.post("/")(desk.publish)
+    pages.get("/mark")(desk.answer)
+    pages.post("/mark")(desk.mark)
+    pages.get("/students")(desk.students)
+    pages.get("/student")(desk.student)
+    pages.post("/student")(desk.override)
+    pages.get("/report.html")(desk.report)
+    pages.get("/feedback/<page>")(desk.feedback)
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = 2**20
+    app.register_blueprint(pages)
+    app.register_error_handler(UserError, lambda error: (str(error), 400, {"Content-Type": "text/plain"}))
+    protect(app, token)
+    return app
+
+
+class _Desk:
+    def __init__(self, book: Gradebook, marker: str, publish: Callable[[], object]) -> None:
+        self._book = book
+        self._marker = marker
+        self._publish = publish
+
+    def overview(self, notice: str = "") -> str:
+        written = [question for question in self._book.manifest.questions if question.kind == "written"]
+        progress = [(question, self._piles(question)) for question in written]
+        return self._page("overview.html", progress=progress, rows=self._book.rows(), notice=notice)
+
+    def publish(self) -> str:
+        self._publish()
+        return self.overview("grades.csv, the feedback pages and the class report are up to date.")
+
+    def answer(self) -> str:
+        """Show the pile named by `answer`, or else the first one to mark that follows `after`."""
+        question = self._written_question()
+        piles = self._piles(question)
+        pile = piles.find(request.args.get("answer", "")) or piles.next_to_mark(request.args.get("after", ""))
+        return self._answer_page(question, piles, pile)
+
+    def mark(self) -> ResponseReturnValue:
+        question, form = self._written_question(), request.form
+        digest = request.args["answer"]
+        try:
+            if "forget" in form:
+                self._book.marking.delete_comment(form.get("forget", 0, type=int))
+            elif "clear" in form:
+                self._save_mark(question, digest, None, "")
+            else:
+                self._save_mark(question, digest, _points(form["points"], question), _typed("comment"))
+                return redirect(_link("answer", question=question.name, after=digest), 303)
+        except UserError as error:
+            piles = self._piles(question)
+            if not (pile := piles.find(digest)):
+                raise
+            return self._answer_page(question, piles, pile, error, keep_typing=True), _status(error)
+        piles = self._piles(question)
+        return self._answer_page(question, piles, piles.find(digest), keep_typing="forget" in form)
+
+    def students(self) -> str:
+        search = request.args.get("search", "").strip()
+        found = [
+            row
+            for row in self._book.rows()
+            if search.casefold() in f"{row.student} {row.name} {row.person.email} {row.status}".casefold()
+        ]
+        found.sort(key=lambda row: row.status in ("graded", "excused", "needs marking"))
+        return self._page("students.html", search=search, rows=found[:STUDENTS_LISTED], found=len(found))
+
+    def student(self, error: str = "") -> str:
+        book, key = self._book, request.args["student"]
+        with book.database.reading():
+            row, result = book.row(key), book.result(key)
+            found = outcomes(book.manifest, row, result)
+            seen = {o.question.name: book.marking.answers(o.question.name, key)[0].seen for o in found}
+        return self._page(
+            "student.html", row=row, outcomes=found, seen=seen, history=book.history(key), error=error
+        )
+
+    def override(self) -> ResponseReturnValue:
+        form, key = request.form, request.args["student"]
+        question = self._question(form["question"])
+        seen = Seen(key, form["digest"], form.get("version", -1, type=int))
+        try:
+            points, reason = (
+                (None, "") if "clear" in form else (_points(form["points"], question), _typed("reason"))
+            )
+            self._book.marking.override(question.name, seen, points, reason, self._marker)
+        except UserError as error:
+            return self.student(str(error)), _status(error)
+        return redirect(_link("student", student=key), 303)
+
+    def report(self) -> ResponseReturnValue:
+        return send_from_directory(self._book.folder.resolve(), "report.html")
+
+    def feedback(self, page: str) -> ResponseReturnValue:
+        return send_from_directory(self._book.folder.resolve() / "feedback", page)
+
+    def _save_mark(self, question: Question, digest: str, points: float | None, comment: str) -> None:
+        marking = self._book.marking
+        with self._book.database.writing():
+            answers = [a for a in marking.answers(question.name) if a.readable and a.seen.digest == digest]
+            if not answers:
+                raise Conflict("This answer has been replaced by a newer one. Your mark was not saved.")
+            pile = Pile(digest, answers)
+            if pile.version != request.form["version"]:
+                mark = pile.mark
+                what = f"{mark.marker} gave it {format_points(mark.points)}" if mark else "it has changed"
+                raise Conflict(f"Not saved: since you opened this answer, {what}.")
+            marking.mark(question.name, [answer.seen for answer in answers], points, comment, self._marker)
+            if comment and "reuse" in request.form:
+                marking.save_comment(question.name, comment, points)
+
+    def _answer_page(
+        self,
+        question: Question,
+        piles: Piles,
+        pile: Pile | None,
+        error: UserError | None = None,
+        keep_typing: bool = False,
+    ) -> str:
+        if pile is None:
+            return self._page("finished.html", question=question, piles=piles)
+        students = [answer.seen.student for answer in pile.answers]
+        result = self._book.result(students[0])
+        answered = {answer.name: answer for answer in result.questions} if result else {}
+        return self._page(
+            "answer.html",
+            question=question,
+            piles=piles,
+            pile=pile,
+            answer=answered.get(question.name),
+            named=[self._book.row(student) for student in students[:10]] if _shows_names() else [],
+            comments=self._book.marking.comments(question.name),
+            typed=request.form if keep_typing else None,
+            error=str(error or ""),
+            conflict=isinstance(error, Conflict),
+        )
+
+    def _page(self, template: str, **values: object) -> str:
+        shared = {"manifest": self._book.manifest, "marker": self._marker, "link": _link, "request": request}
+        return render(f"desk/{template}", **{"error": "", "notice": "", **shared, **values})
+
+    def _piles(self, question: Question) -> Piles:
+        return Piles(self._book.marking.answers(question.name), self._marker)
+
+    def _question(self, name: str) -> Question:
+        return next((q for q in self._book.manifest.questions if q.name == name), None) or abort(404)
+
+    def _written_question(self) -> Question:
+        question = self._question(request.args["question"])
+        return question if question.kind == "written" else abort(404)
+
+
+def _shows_names() -> bool:
+    return bool(request.args.get("names"))
+
+
+def _link(view: str, **query: str | None) -> str:
+    """Return a desk address that keeps the choice of showing names."""
+    query.setdefault("names", "1" if _shows_names() else None)
+    return url_for(f"desk.{view}", **query)  # type: ignore[arg-type]
+
+
+def _typed(field: str) -> str:
+    return request.form[field].replace("\r\n", "\n").strip()
+
+
+def _points(typed: str, question: Question) -> float:
+    try:
+        points = float(typed.replace(",", "."))
+    except ValueError:
+        points = math.nan
+    if not 0 <= points <= question.points:
+        raise UserError(f"Not saved: type a number from 0 to {format_points(question.points)}.")
+    return abs(points)
+
+
+def _status(error: UserError) -> int:
+    return 409 if isinstance(error, Conflict) else 400

@@ -1,0 +1,59 @@
+"""One written question's answers, with identical ones in a pile that is marked once."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from autograder.gradebook.facts import Mark, digest_of
+from autograder.gradebook.marking import AnswerState
+
+
+@dataclass(frozen=True, slots=True)
+class Pile:
+    digest: str
+    answers: list[AnswerState]
+
+    @property
+    def to_mark(self) -> int:
+        return sum(map(_needs_mark, self.answers))
+
+    @property
+    def mark(self) -> Mark | None:
+        """The latest mark given to this very text, or else one given to a student's earlier answer."""
+        marks = [answer.mark for answer in self.answers if answer.mark]
+        return max(marks, key=lambda mark: (mark.answer == self.digest, mark.at), default=None)
+
+    @property
+    def version(self) -> str:
+        """Changes when anyone decides on one of these answers, or a student joins or leaves the pile."""
+        return digest_of([answer.seen for answer in self.answers])
+
+
+class Piles:
+    """Each marker has an order of their own, so two seldom meet and the order gives away no name."""
+
+    def __init__(self, answers: list[AnswerState], marker: str) -> None:
+        by_digest: dict[str, list[AnswerState]] = defaultdict(list)
+        for answer in answers:
+            if answer.readable:
+                by_digest[answer.seen.digest].append(answer)
+        order = sorted(by_digest, key=lambda digest: digest_of((marker, digest)))
+        self.all = [Pile(digest, by_digest[digest]) for digest in order]
+        self.position = {digest: index for index, digest in enumerate(order)}
+        self.students = sum(map(len, by_digest.values()))
+        self.to_mark = sum(answer.readable and _needs_mark(answer) for answer in answers)
+
+    def find(self, digest: str) -> Pile | None:
+        return self.all[self.position[digest]] if digest in self.position else None
+
+    def beside(self, pile: Pile, step: int) -> Pile:
+        return self.all[(self.position[pile.digest] + step) % len(self.all)]
+
+    def next_to_mark(self, after: str) -> Pile | None:
+        start = self.position.get(after, -1) + 1
+        return next((pile for pile in self.all[start:] + self.all[:start] if pile.to_mark), None)
+
+
+def _needs_mark(answer: AnswerState) -> bool:
+    if answer.override:
+        return False
+    return answer.stale or (answer.mark is None and answer.automatic is None)

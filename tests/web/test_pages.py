@@ -1,0 +1,158 @@
+"""What a student and an instructor read, as Chromium shows it."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from autograder.gradebook.facts import Identity, LatePolicy, Person, Roster
+from autograder.gradebook.recording import configure
+from autograder.results import SubmissionResult
+from autograder.runtime.verdict import Drawing, Series
+from autograder.web.feedback import write_feedback
+from autograder.web.report import write_report
+from tests.support.web import gradebook, work
+
+HOSTILE = "<img src=x onerror=alert(1)>\"'</pre></title><script>alert(2)</script>"
+
+
+def mark(book, student, points, comment=""):
+    book.marking.mark("why", [book.marking.answers("why", student)[0].seen], points, comment, "Sam")
+
+
+@pytest.fixture
+def read(new_page):
+    """Opens a file and returns the page, with every folded part unfolded."""
+    page = new_page()
+
+    def read(path):
+        page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
+        return page
+
+    return read
+
+
+@pytest.fixture
+def feedback(read, tmp_path):
+    def feedback(book, student="ann", **options):
+        write_feedback(book, tmp_path / "feedback", **options)
+        return read(tmp_path / "feedback" / book.row(student).page)
+
+    return feedback
+
+
+@pytest.fixture
+def report(read, tmp_path):
+    def report(book):
+        write_report(book, tmp_path / "report.html")
+        return read(tmp_path / "report.html")
+
+    return report
+
+
+def words(page, selector="body"):
+    return " ".join(page.inner_text(selector).split())
+
+
+def test_feedback_has_the_hint_code_plot_comment_and_late_arithmetic(tmp_path, feedback):
+    drawing = Drawing([Series("line", "bound", [(1, 1), (2, 0.5)])], x_label="sample size")
+    result = work(r"It is $\frac{1}{n}$.", score=1, hint="Which `log` is it?", drawing=drawing)
+    book = gradebook(
+        tmp_path, {"ann": result}, [Identity("ann", submitted_at=datetime(2026, 3, 3, tzinfo=UTC))]
+    )
+    configure(book, policy=LatePolicy(datetime(2026, 3, 1, tzinfo=UTC), percent_per_day=10))
+    mark(book, "ann", 2.5, "Nearly *there*.")
+    page = feedback(book)
+    for shown in ["2.5 out of 5", "2 days late at 10% a day", "3.5 earned \N{MINUS SIGN} 1 = 2.5"]:
+        assert shown in words(page, "#summary")
+    for shown in ["Partly right 1 / 2", "Which log is it?", "Too small.", "return 1 / n", "sample size"]:
+        assert shown in words(page, "#q1")
+    assert "Nearly there." in words(page, "#q2")
+    numerator, denominator = (part.bounding_box() for part in page.locator("mfrac > *").all())
+    assert numerator["y"] < denominator["y"]
+
+
+def test_hidden_cases_and_model_answers_appear_only_when_staff_ask(tmp_path, feedback):
+    book = gradebook(tmp_path, {"ann": work(score=0)})
+    secrets = ["THE HIDDEN CASE", "THE MODEL ANSWER", "union bound"]
+    assert [secret for secret in secrets if secret in feedback(book).content()] == []
+    assert [secret for secret in secrets if secret in feedback(book, reveal_hidden=True).content()] == secrets
+
+
+@pytest.mark.parametrize(
+    ("result", "shown"),
+    [
+        (work(), "2 so far, out of the 2 points graded Still to come: up to 3 points"),
+        (work(score=None), "Our grader failed worth 2"),
+        (
+            SubmissionResult("grader error", notes=("No fork.",)),
+            "That is not your fault, and it is not a zero",
+        ),
+        (SubmissionResult("unreadable", notes=("It is a PDF.",)), "contact the course staff. It is a PDF."),
+    ],
+)
+def test_an_unknown_score_never_looks_like_zero(tmp_path, feedback, result, shown):
+    summary = words(feedback(gradebook(tmp_path, {"ann": result})), "#summary")
+    assert shown in summary
+    assert "0" not in summary
+
+
+def test_only_the_pages_asked_for_are_written(tmp_path):
+    write_feedback(gradebook(tmp_path, {"ann": work(), "bob": work()}), tmp_path / "feedback", ["bob"])
+    assert [path.name for path in (tmp_path / "feedback").iterdir()] == ["bob.html"]
+
+
+def test_students_text_stays_text(tmp_path, feedback, report):
+    drawing = Drawing([Series("line", HOSTILE, [(1, 1)])], HOSTILE, HOSTILE, title=HOSTILE, has_legend=True)
+    result = work(HOSTILE, score=0, code=HOSTILE, typed_id=HOSTILE, behaviour="same", drawing=drawing)
+    book = gradebook(tmp_path, {HOSTILE: result, "a#b?c": result})
+    page = feedback(book, HOSTILE)
+    assert page.locator("img, script").count() == 0
+    assert HOSTILE in page.title() and HOSTILE in words(page, "#q1 details") and HOSTILE in words(page, "#q2")
+    page = report(book)
+    assert page.locator("img, script").count() == 0
+    page.locator("#q-bound").get_by_role("link", name=HOSTILE).click()
+    assert HOSTILE in words(page, "header")
+
+
+def test_the_report_counts_mistakes_and_groups_unnamed_ones(tmp_path, report):
+    results = [
+        *[work()] * 4,
+        *[work(score=1, mistake="forgot_the_two", hint="Both tails?")] * 3,
+        *[work(score=0, behaviour="a", code="def bound(n): return 'alike'")] * 5,
+        work(score=0, behaviour="b"),
+        work(score=None),
+    ]
+    page = report(gradebook(tmp_path, {f"s{number}": result for number, result in enumerate(results)}))
+    items = [" ".join(text.split()) for text in page.locator("#q-bound summary").all_inner_texts()]
+    assert items == ["3 Forgot the two", "5 Unnamed group 1", "1 Wrong in a way of their own"]
+    assert "THE HIDDEN CASE def bound(n): return 'alike'" in words(page, "#q-bound")
+    assert "5 students gave the same outputs" in words(page, "#people")
+    # 11 of 26 points: the one that we failed to grade is left out, not counted as 0.
+    assert "bound 2 42%" in words(page, "#questions")
+    assert page.locator(".histogram span").all_inner_texts() == ["6", "3", "4"]
+
+
+def test_the_report_lists_who_needs_a_person(tmp_path, report):
+    code = "".join(f"x = x * {number} + np.exp({number})\n" for number in range(10))
+    results = {
+        "ann": work(code=code, typed_id="77"),
+        "bob": work(code=code.replace("x ", "y "), typed_id="77"),
+        "cat": work(score=0, hard_coded=True),
+        "dan": SubmissionResult("unreadable", notes=("It is a PDF.",)),
+        **dict.fromkeys(["eve", "fay"], work(code=code.replace("+", "-").replace("*", "/"), typed_id="5")),
+    }
+    book = gradebook(tmp_path, results, [Identity(name, group="team") for name in ["eve", "fay"]])
+    configure(book, roster=Roster(tuple(Person(login=name) for name in [*results, "gus"])))
+    page = report(book)
+    people = words(page, "#people")
+    for shown in ["dan It is a PDF.", "gus On the roster", "cat bound", "77 ann · bob", "1 Groups with"]:
+        assert shown in people
+    assert "eve" not in people
+    assert "ann · bob share 100%" in words(page)
+
+
+def test_a_class_with_nothing_readable_still_gets_a_report(tmp_path, report):
+    page = report(gradebook(tmp_path, {"ann": SubmissionResult("unreadable", notes=("It is empty.",))}))
+    assert "1 Could not be read" in words(page, "#people")
+    assert page.locator(".histogram").count() == 0
