@@ -26,7 +26,6 @@ _OTHER_FORMATS = {
     rb"version https://git-lfs": "a Git LFS pointer",
 }
 _NOTEBOOK_KEY = re.compile(r'"(?:cell_type|nbformat|worksheets)"\s*:')
-_PRINTOUTS = (".pdf", ".html", ".doc", ".docx")
 
 
 def open_work(upload: Upload, manifest: Manifest) -> Work:
@@ -40,15 +39,16 @@ def open_work(upload: Upload, manifest: Manifest) -> Work:
         causes = [*damaged.values(), *objections.values()] or _what_instead(unpacked)
         raise Refused("unreadable", " ".join([*causes[:5], *unpacked.notes[:5]]))
     chosen = _choose(fitting, manifest) if len(fitting) > 1 else fitting[0]
-    if damaged and manifest.cells and not _has_answers(chosen, manifest):
-        # The answers may be in the file that cannot be read, so the blank one earns no zero.
-        raise Refused("unreadable", " ".join([*list(damaged.values())[:5], f"{chosen.name} has no answers."]))
+    lost = [cause for name, cause in damaged.items() if not paths.is_untitled(name)]
+    if lost and not chosen.looks_finished():
+        # The missing answers may be in the file that cannot be read, so they earn no zero.
+        raise Refused("unreadable", " ".join([*lost[:5], f"{chosen.name} can be read, but lacks answers."]))
 
     notes = [*unpacked.notes[:5], *list(damaged.values())[:5]]
     passed_over = [
         each.name for each in candidates if each is not chosen and (not each.is_script or each in fitting)
     ]
-    if passed_over := passed_over + [name for name in unpacked.files if suffix(name) in _PRINTOUTS]:
+    if passed_over := passed_over + [name for name in unpacked.files if suffix(name) in paths.PRINTOUTS]:
         notes.append(f"Graded {chosen.name}, and not {listed(passed_over)}.")
     return msgspec.structs.replace(chosen.work, files=_companions(chosen, unpacked), notes=tuple(notes))
 
@@ -116,10 +116,10 @@ def _without_helpers(candidates: list[Candidate]) -> list[Candidate]:
     helpers: set[Candidate] = set()
     for candidate in sorted(candidates, key=lambda each: each.is_script):
         imported = [module for name in imported_names(candidate.code) for module in modules.get(name, [])[:3]]
-        # Two scripts may name each other, and one of them must remain.
-        own = [module for module in imported if module is not candidate]
-        if own and not (candidate in helpers and len(helpers | set(own)) == len(candidates)):
-            candidate.helper_code = "\n".join(module.code for module in own)[: limits.TEXT_CHARACTERS]
+        own = [module for module in imported if module is not candidate and candidate.leads(module)]
+        # Two scripts may import each other, and one of them must remain.
+        if own and len(helpers.union(own)) < len(candidates):
+            candidate.helper_code = "\n".join(module.code for module in own)
             helpers.update(own)
     return [each for each in candidates if each not in helpers]
 
@@ -141,8 +141,10 @@ def _choose(candidates: list[Candidate], manifest: Manifest) -> Candidate:
         rivals = [each for each in rivals if each.is_labelled] or rivals
         rivals = [each for each in rivals if not paths.is_untitled(each.name)] or rivals
         rivals = [each for each in rivals if not each.is_script] or rivals
-        longest = max(rivals, key=lambda each: len(each.code))
-        rivals = [each for each in rivals if not each.is_blank_form_of(longest)]
+        fullest = max(rivals, key=lambda each: len(each.filled_lines))
+        rivals = [
+            each for each in rivals if not (each.has_blanks and each.filled_lines < fullest.filled_lines)
+        ]
     exports = [paths.EXPORT_TIME.findall(each.name) for each in rivals]
     if all(exports):
         latest = max(times[-1] for times in exports)
@@ -178,7 +180,7 @@ def _companions(chosen: Candidate, unpacked: Unpacked) -> dict[str, bytes]:
         if name != chosen.name and not paths.is_notebook(name) and f"{name}/" not in home
     }
     placed: dict[str, bytes] = {}
-    # Files beside the notebook come first. An LMS takes files one at a time, so the rest may belong there too.
+    # Nearest first. An LMS takes files one at a time, so those further off may belong here too.
     for folder in (*home, ""):
         for name in [name for name in others if name.startswith(folder)]:
             placed.setdefault(_outside_zips(name, len(folder), unpacked), others.pop(name))

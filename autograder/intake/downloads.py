@@ -1,12 +1,12 @@
 """Sort the items of an LMS's bulk download by student and attempt."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from autograder.errors import UserError
@@ -24,6 +24,9 @@ Claims = dict[str, list[Submission]]
 
 _GRADESCOPE_INDEX = "submission_metadata.yml"
 _LONGEST_NAME = 500
+# Blackboard's receipts are translated, so these go by the layout and not by the labels.
+_RECEIPT_NAME = re.compile(r"[^:\n]*:([^\n]{1,200})\(([^()\n]+)\)[ \r]*\n")
+_RECEIPT_FILE = re.compile(r"^\t[^:\n]*: (.+)\n\t[^:\n]*: (.+)$", re.MULTILINE)
 
 
 def by_item(entries: list[Entry]) -> Items:
@@ -106,11 +109,6 @@ def _blackboard(items: Items) -> Claims:
     }
 
 
-# Receipts are translated, so these go by the layout and not by the labels.
-_RECEIPT_NAME = re.compile(r"[^:\n]*:([^\n]{1,200})\(([^()\n]+)\)[ \r]*\n")
-_RECEIPT_FILE = re.compile(r"^\t[^:\n]*: (.+)\n\t[^:\n]*: (.+)$", re.MULTILINE)
-
-
 def _receipt(entries: list[Entry]) -> str:
     try:
         return (
@@ -128,7 +126,9 @@ def _blackboard_assignment(labels: dict[str, Label], receipts: dict[str, str]) -
         prefix, person = lms.blackboard_prefix(item) or "", _RECEIPT_NAME.match(receipt)
         if person and prefix.endswith(f"_{person[2]}"):
             return prefix.removesuffix(f"_{person[2]}")
-    return os.path.commonprefix([lms.blackboard_prefix(item) or "" for item in labels]).rpartition("_")[0]
+    words = [(lms.blackboard_prefix(item) or "").split("_")[:-1] for item in labels]
+    shared = takewhile(lambda column: len(set(column)) == 1, zip(*words, strict=False))
+    return "_".join(column[0] for column in shared)
 
 
 def _gradescope(items: Items) -> Claims:

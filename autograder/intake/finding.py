@@ -16,7 +16,7 @@ _STAFF_FILE = re.compile(
     r"\..*|readme(\.\w+)?|(.*-)?autograder(_.*)?\.zip|.*\.(csv|tsv|xlsx?|toml|ya?ml|sqlite|log)",
     re.IGNORECASE,
 )
-_PRINTOUTS = (".pdf", ".html")
+_NOT_STUDENTS = ("tests", "data", "handout", "blank", "template")
 
 
 def find_submissions(path: Path, assignment: str = "") -> Download:
@@ -26,7 +26,7 @@ def find_submissions(path: Path, assignment: str = "") -> Download:
     """
     try:
         if path.is_dir():
-            download = _read_class(by_item(list_folder(path.absolute())))
+            download = _read_folder(path.resolve(), assignment)
         elif suffix(path.name) == ".zip":
             download = _read_zip(path.absolute(), assignment)
         else:
@@ -49,6 +49,16 @@ def _entry(path: Path) -> Entry:
     return Entry(safe_name(path.name), "file", path.stat().st_size, path.absolute())
 
 
+def _read_folder(path: Path, assignment: str) -> Download:
+    items = by_item(list_folder(path))
+    if _has_kit(items) and not _is_class(items, assignment):
+        only = one_submission(path, safe_name(path.name))
+        return Download(
+            [only], None, [f"{only.student} holds a student's kit, so it was read as one student's work."]
+        )
+    return _read_class(items)
+
+
 def _read_zip(path: Path, assignment: str) -> Download:
     whole = {safe_name(path.name): [_entry(path)]}
     try:
@@ -60,7 +70,7 @@ def _read_zip(path: Path, assignment: str) -> Download:
     *_, innermost = _unwrappings(items)
     if download := _read_lms(items):
         return download
-    if _is_class(innermost, assignment):
+    if not _has_kit(innermost) and _is_class(innermost, assignment):
         return _read_class(innermost)
     download = _read_class(whole, anything=True)
     if len(innermost) > 1:
@@ -80,38 +90,44 @@ def _unwrappings(items: Items) -> list[Items]:
     return levels
 
 
+def _has_kit(items: Items) -> bool:
+    return any(item in paths.OTTER_FILES for item in items) or any(
+        entry.name.startswith("tests/lib/") for entry in items.get("tests", [])
+    )
+
+
 def _is_class(items: Items, assignment: str) -> bool:
     """A class has work under several names. One student has copies, scratch work and helpers."""
-    if any(item in paths.OTTER_FILES for item in items) or any(
-        entry.name.startswith("tests/lib/") for entry in items.get("tests", [])
-    ):
-        return False
     holders = [
         item
         for item, entries in items.items()
-        if any(
-            paths.is_notebook(e.name) or paths.is_script(e.name) or suffix(e.name) == ".zip" for e in entries
-        )
+        if any(_is_code(entry) or suffix(entry.name) == ".zip" for entry in entries)
         and not paths.is_untitled(item)
-        and item not in ("tests", "data", "data.zip")
+        and stem(item).lower() not in _NOT_STUDENTS
     ]
     if len(holders) <= 10:
         imported = _imported([entry for item in holders for entry in items[item]])
         holders = [item for item in holders if stem(item) not in imported or paths.is_notebook(item)]
-    # Folders and zips keep their copy marks: team-1 and team-2 are two teams.
-    names = {paths.original_stem(item) if _is_copy(item, assignment) else stem(item) for item in holders}
+    names = {
+        item if is_folder(items[item]) else _name_without_copy_mark(item, assignment) for item in holders
+    }
     return len(names - {assignment}) > 1
 
 
-def _is_copy(item: str, assignment: str) -> bool:
-    return paths.original_stem(item) == assignment or bool(re.search(r"\(\d\)|copy", item, re.IGNORECASE))
+def _is_code(entry: Entry) -> bool:
+    return paths.is_notebook(entry.name) or paths.is_script(entry.name)
+
+
+def _name_without_copy_mark(item: str, assignment: str) -> str:
+    """`hw (1)` is a copy of `hw`, but `team-1` and `team-2` are two teams."""
+    original = paths.original_stem(item)
+    return original if original == assignment or re.search(r"(?i)\(\d\)|copy", item) else stem(item)
 
 
 def _imported(entries: list[Entry]) -> set[str]:
     names: set[str] = set()
     for entry in entries:
-        is_code = paths.is_notebook(entry.name) or paths.is_script(entry.name)
-        if is_code and entry.kind == "file" and entry.size <= limits.NOTEBOOK_BYTES:
+        if _is_code(entry) and entry.kind == "file" and entry.size <= limits.NOTEBOOK_BYTES:
             try:
                 names.update(
                     name.decode() for name in re.findall(rb"(?:import|from) (\w+)", read_entry(entry))
@@ -163,7 +179,7 @@ def _read_plain(
     strays = []
     for item, entries in items.items():
         if is_folder(entries):
-            is_stray = item.startswith(".") or any(e.name == f"{item}/gradebook.sqlite" for e in entries)
+            is_stray = item.startswith(".") or _is_staff_folder(item, entries)
         else:
             is_stray = not anything and (item in paths.OTTER_FILES or bool(_STAFF_FILE.fullmatch(item)))
         if is_stray:
@@ -173,7 +189,7 @@ def _read_plain(
     notes = [f"Not read as submissions: {listed(strays, most=50)}."] if strays else []
     submissions = []
     for name, clashing in by_stem.items():
-        works = [item for item in clashing if suffix(item) not in _PRINTOUTS]
+        works = [item for item in clashing if suffix(item) not in paths.PRINTOUTS]
         if len(works) <= 1 and name not in taken:
             owners = {name: clashing}
         else:
@@ -187,6 +203,12 @@ def _read_plain(
             taken.add(student)
             submissions.append(Submission(student, tuple(e for item in own for e in contents(items[item]))))
     return submissions, notes
+
+
+def _is_staff_folder(item: str, entries: list[Entry]) -> bool:
+    """The results of an earlier run, or a kit's tests. Neither holds a notebook."""
+    marked = item == "tests" or any(entry.name == f"{item}/gradebook.sqlite" for entry in entries)
+    return marked and not any(paths.is_notebook(entry.name) for entry in entries)
 
 
 def _download(submissions: list[Submission], lms: str | None, notes: list[str]) -> Download:

@@ -19,12 +19,15 @@ class Label(NamedTuple):
 Parser = Callable[[str], Label | None]
 
 _CANVAS = (
-    r"(?:(?P<early>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{{5}})|(?P<name>[^\sA-Z.-]*?)(?P<late>_LATE|_late)?_(?P<id>{id}))"
-    r"_(?:\d+_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
+    r"(?:(?P<early>LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{{5}})|(?P<name>{name})(?P<late>_LATE|_late)?_(?P<id>{number}))"
+    r"_(?:(?P<attachment>{number})_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
 )
-# A group may be called team_1, so a number long enough to be a real id is tried first.
-_CANVAS_NAMES = [re.compile(_CANVAS.format(id=number)) for number in (r"[1-9]\d{2,}", r"[1-9]\d*")]
-_DATED = re.compile(r"[^\d]*\d{0,3}[^\d]*_20\d\d_[01]\d_[0-3]\d(?!\d)")
+# A group may be called team_1, so numbers long enough to be real ids are tried first.
+_CANVAS_NAMES = (
+    re.compile(_CANVAS.format(name=r"[^\s.]*?", number=r"[1-9]\d{2,}")),
+    re.compile(_CANVAS.format(name=r"[^\s.A-Z]*?", number=r"[1-9]\d*")),
+)
+_DATE = re.compile(r"20\d\d_[01]\d_[0-3]\d(?!\d)")
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
 _BLACKBOARD = re.compile(
     r"(?P<owner>.+?_.+?)_(?:attempt|[^\W\d_]+(?=_\d{4}(?:-\d\d){5}))_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))?"
@@ -39,7 +42,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 def canvas(name: str) -> Label | None:
     """`doejo_LATE_5362839_74575800_hw.ipynb`, but not a name with a date, like otter's exports."""
     found = next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS_NAMES)), None)
-    if found is None or _DATED.match(name):
+    if found is None or any(_DATE.match(name, found.start(number)) for number in ("id", "attachment")):
         return None
     if found["anonymous"]:
         owner = Submission(f"anon_{found['anonymous']}")

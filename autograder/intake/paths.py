@@ -14,6 +14,7 @@ CLUTTER = frozenset(
 )
 ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
 OTTER_FILES = (".OTTER_LOG", "__zip_filename__")
+PRINTOUTS = (".pdf", ".html", ".doc", ".docx")
 
 EXPORT_TIME = re.compile(r"_(\d{4}_\d\d_\d\dT\d\d_\d\d_\d\d_\d{6})")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")

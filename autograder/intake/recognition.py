@@ -10,10 +10,10 @@ from functools import cached_property
 from autograder.bundle import Manifest
 from autograder.intake.model import Cell, Work
 from autograder.intake.notebooks import as_table
-from autograder.intake.paths import listed
+from autograder.intake.paths import is_untitled, listed
 
 _DEFINITION = re.compile(
-    r"^[ \t]*+(?:(?:def|class)[ \t]+(\w+)|(\w[\w, ]*+)(?::[^=\n]*+)?=(?!=))", re.MULTILINE
+    r"^(?:[ \t]*+(?:def|class)[ \t]+(\w+)|(\w[\w, ]*+)(?::[^=\n]*+)?=(?!=))", re.MULTILINE
 )
 _FUNCTION = re.compile(r"^def +(\w+)", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*+(?:from|import|%run|%load)[ \t]+([^\n#]+)", re.MULTILINE)
@@ -60,6 +60,15 @@ class Candidate:
         return _code_lines(self.code)
 
     @cached_property
+    def filled_lines(self) -> set[str]:
+        """Without the blanks to fill in. A plain otter bundle has no handout to compare with."""
+        return {line for line in self.lines if not _STUB.search(line.strip())}
+
+    @property
+    def has_blanks(self) -> bool:
+        return not self.filled_lines.issuperset(self.lines)
+
+    @cached_property
     def handout_share(self) -> float:
         """The share of the handout's cells that are here unchanged."""
         sources = {cell.source.strip() for cell in self.work.cells}
@@ -79,10 +88,15 @@ class Candidate:
         """Whether the notebook's metadata or check cells name this assignment or its questions."""
         return self._label == self._manifest.assignment or bool(self._checked & self._all_questions)
 
-    def is_blank_form_of(self, other: "Candidate") -> bool:
-        """For a plain otter bundle, which has no handout to compare with."""
-        filled = {line for line in self.lines if not _STUB.search(line.strip())}
-        return len(filled) < len(set(self.lines)) and filled < set(other.lines) and self.lines != other.lines
+    def leads(self, module: "Candidate") -> bool:
+        """Whether this is the submission and the module that it imports a helper, and not a test of it."""
+        mine, theirs = (len(self._questions & defined_names(each.code)) for each in (self, module))
+        return mine >= theirs or self.is_labelled or self.handout_share > 0
+
+    def looks_finished(self) -> bool:
+        if self._manifest.cells:
+            return self.answered == self._questions
+        return not is_untitled(self.name) and not self.has_blanks
 
     def objection(self) -> str | None:
         """Why this is not the assignment, if it is not."""

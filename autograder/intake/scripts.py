@@ -12,15 +12,16 @@ from autograder.intake.notebooks import unix_lines
 _Part = tuple[Literal["code", "markdown", "raw"], str, tuple[str, ...]]
 
 _STRING_OR_COMMENT = re.compile(
-    r"""\#[^\n]*|(\"\"\"|''')(?:[^\\"']++|\\.|(?!\1)["'])*+\1|"(?:[^\\"\n]++|\\.)*+"?|'(?:[^\\'\n]++|\\.)*+'?""",
+    r"""\#[^\n]*|(\"\"\"|''')(?:[^\\"']++|\\.|(?!\1)["'])*+\1?|"(?:[^\\"\n]++|\\.)*+"?|'(?:[^\\'\n]++|\\.)*+'?""",
     re.DOTALL,
 )
 _MARKER = re.compile(r"# ?In ?\[[\d *]*\]:?\s*$|# ?%%(?:\s.*)?$")
 _DEFINITION = re.compile(r"(?:async +)?def\s|class\s|@")
 _STATEMENT = re.compile(r"[^\s#)\]}]")
+_HEADER = re.compile(r"\A(?:#!.*\n|#.*coding[:=].*\n)*+(?:# ---\n(?:# (?!---).*\n)*+# ---\n)?")
 _CELL_MAGIC = "get_ipython().run_cell_magic("
 _COLAB_MAGIC = re.compile(
-    r"^# Commented out IPython magic to ensure Python compatibility\.\n(# %%.*\n(?:#.*\n)*)", re.MULTILINE
+    r"^# Commented out IPython magic to ensure Python compatibility\.\n(# %%.*\n(?:#.*\n)*+)$", re.MULTILINE
 )
 
 
@@ -28,8 +29,9 @@ def read_script(name: str, text: str) -> Work:
     limits.enforce(len(text), limits.TEXT_CHARACTERS, name, "characters")
     # Colab comments out the whole of a cell such as `%%time`, answers included.
     text = _COLAB_MAGIC.sub(lambda cell: _uncomment(cell[1]), unix_lines(text) + "\n")
-    lines = _lines(text)
-    parts = _marked_parts(lines) if any(map(_MARKER.match, lines)) else _unmarked_parts(lines)
+    lines = _HEADER.sub("", text).split("\n")
+    is_marked = any(map(_MARKER.match, lines))
+    parts = _marked_parts(lines) if is_marked else _unmarked_parts(_lines("\n".join(lines)))
     kept = [(kind, source.strip("\n").rstrip(), tags) for kind, source, tags in parts]
     limits.enforce(len(kept), limits.CELLS, name, "cells")
     return Work(
@@ -46,8 +48,7 @@ def _lines(text: str) -> list[str]:
 def _marked_parts(lines: list[str]) -> Iterator[_Part]:
     """Cells as nbconvert (`# In[1]:`) or jupytext, VS Code and Spyder (`# %%`) mark them."""
     starts = [position for position, line in enumerate(lines) if _MARKER.match(line)]
-    opening = "\n".join(lines[: starts[0]])
-    yield from _code_then_prose(re.sub(r"\A(?:#!.*\n|#.*coding[:=].*\n)+", "", opening), has_marker=False)
+    yield from _code_then_prose("\n".join(lines[: starts[0]]), has_marker=False)
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         marker, body = lines[start], "\n".join(lines[start + 1 : end])
         if "%%" not in marker:
@@ -98,16 +99,19 @@ def _unmarked_parts(lines: list[str]) -> Iterator[_Part]:
     for line in lines:
         if _STATEMENT.match(line):
             defines = _DEFINITION.match(line)
-            after_gap = not cell or not cell[-1].strip()
+            after_gap = not cell or not cell[-1].strip() or cell[-1].startswith("#")
             continues = (
                 latest.startswith(("@", "%%"))
                 or (not defines and brackets > 0)
                 or re.match(r"(?:else|elif|except|finally)\b", line)
             )
             if not continues and (defines or after_gap or _DEFINITION.match(latest)):
-                if latest:
-                    yield "code", "\n".join(cell), ()
-                    cell = []
+                end = len(cell)
+                while end and cell[end - 1].startswith("#"):  # A comment goes with the code below it.
+                    end -= 1
+                if "".join(cell[:end]).strip():
+                    yield "code", "\n".join(cell[:end]), ()
+                cell = cell[end:]
                 latest, brackets = "", 0
                 if (prose := _string_alone(line)) is not None:
                     yield "markdown", prose, ()
@@ -122,7 +126,8 @@ def _unmarked_parts(lines: list[str]) -> Iterator[_Part]:
 
 def _string_alone(line: str) -> str | None:
     line = line.rstrip().removeprefix("r")
-    return line[3:-3] if line.startswith(('"""', "'''")) and _STRING_OR_COMMENT.fullmatch(line) else None
+    is_string = line[:3] == line[-3:] and line[:3] in ('"""', "'''") and _STRING_OR_COMMENT.fullmatch(line)
+    return line[3:-3] if is_string else None
 
 
 def _is_commented(block: str) -> bool:

@@ -46,24 +46,23 @@ def written_answers(work: Work, manifest: Manifest) -> dict[str, str | None]:
             continue
         # An answer cell may have been moved. A copy of one belongs to the prompt that it was pasted under.
         tag = _tag(piece.cell, "answer")
-        owner = tag if tag in names and (tag_counts[tag] == 1 or not under) else under
-        if owner:
+        was_moved = tag in names and (not under or (tag_counts[tag] == 1 and tag_counts[under] > 0))
+        if owner := tag if was_moved else under:
             found.setdefault(owner, []).append(piece)
-        elif piece.role == "typed":
+        elif piece.role == "typed" and piece.cell.kind != "code":
             strays.append(piece.text)
-    longest_stray = max((len(text.split()) for text in strays), default=0)
-    return {name: _answer(found[name], longest_stray) if name in found else None for name in names}
+    has_stray = any(len(text.split()) >= _STRAY_WORDS for text in strays)
+    has_typed = any(piece.role == "typed" for piece in pieces)
+    return {name: _answer(found[name], has_stray, has_typed) if name in found else None for name in names}
 
 
-def _answer(pieces: list[_Piece], longest_stray: int) -> str | None:
-    if any(piece.role == "typed" for piece in pieces):
+def _answer(pieces: list[_Piece], has_stray: bool, has_typed: bool) -> str | None:
+    roles = {piece.role for piece in pieces}
+    if "typed" in roles or roles == {"code"}:
         return "\n\n".join(dict.fromkeys(_with_images(piece) for piece in pieces if piece.text))
-    left_in_place = any(piece.role == "placeholder" for piece in pieces)
-    if left_in_place:
-        return "" if longest_stray < _STRAY_WORDS else None
-    if pieces:  # Only code, where the placeholder was.
-        return "\n\n".join(piece.text for piece in pieces)
-    return None if longest_stray else ""
+    # With the placeholder gone, any text in the notebook may be this answer.
+    may_be_elsewhere = has_stray if roles else has_typed
+    return None if may_be_elsewhere else ""
 
 
 def _with_images(piece: _Piece) -> str:
@@ -107,28 +106,36 @@ class _Handout:
 
     def split(self, cell: Cell) -> list[_Piece]:
         text = cell.source.strip()
-        if cell.kind != "code" or not text or text in self._by_source:
-            return self._split_text(cell, text)
-        if not _tag(cell, "answer") and self._is_given_or_answer(cell, text):
-            return [_Piece("handout", cell)]
-        return self._typed_as_code(cell, text)
+        if not text:
+            return [_Piece("placeholder", cell)] if cell.kind != "code" else []
+        if cell.kind == "code" and text not in self._by_source:
+            if not _tag(cell, "answer") and self._is_given_or_answer(cell, text):
+                return [_Piece("handout", cell)]
+            return self._typed_as_code(cell, text)
+        pieces = self._split_text(cell, text, self._changed)
+        roles = [piece.role for piece in pieces]
+        if roles[:2] == ["typed", "prompt"] and len(_words(pieces[0].text)) >= 3:
+            pieces[:2] = pieces[1], pieces[0]  # The answer was typed above the prompt, in its cell.
+        return pieces
 
-    def _split_text(self, cell: Cell, text: str) -> list[_Piece]:
+    def _split_text(self, cell: Cell, text: str, missing: dict[str, HandoutCell]) -> list[_Piece]:
         if not text:
             return []
         if known := self._by_source.get(text):
             return [self._known(cell, known)]
-        for source, known in self._changed.items():
+        for source, known in missing.items():
             # Cells were merged, or the student typed in one of the handout's.
-            if not known.is_code and (whole := _find_block(source, text, cell, known)) >= 0:
-                before, after = text[:whole].strip(), text[whole + len(source) :].strip()
-                self._changed = {other: c for other, c in self._changed.items() if other != source}
-                leading = self._split_text(cell, before)
-                own = [self._known(cell, known)]
-                if known.role == "prompt" and all(piece.role == "typed" for piece in leading):
-                    leading, own = own, leading
-                return leading + own + self._split_text(cell, after)
-        known = self._closest(text, code=False) or self._prompts.get(_tag(cell, "prompt"))
+            if source and not known.is_code and (start := _find_whole(source, text, known)) >= 0:
+                rest = {other: missing[other] for other in missing if other != source}
+                return [
+                    *self._split_text(cell, text[:start].strip(), rest),
+                    self._known(cell, known),
+                    *self._split_text(cell, text[start + len(source) :].strip(), rest),
+                ]
+        known = _closest(text, missing, code=False)
+        overwritten = self._prompts.get(_tag(cell, "prompt"))
+        if known is None and overwritten and text == cell.source.strip():
+            return [self._known(cell, overwritten), *self._typed(cell, text)]
         if known is None or (_tag(cell, "answer") and known.role != "prompt"):
             return self._typed(cell, text)
         return [self._known(cell, known), *self._typed(cell, _added(known.source, text))]
@@ -141,20 +148,6 @@ class _Handout:
         self._seen[known.source] += 1
         return _Piece("prompt", cell, question=tag if tag in names else in_order)
 
-    def _closest(self, text: str, *, code: bool) -> HandoutCell | None:
-        options = [
-            known for known in self._changed.values() if known.is_code == code and known.role != "stub"
-        ]
-        if not options:
-            return None
-        pairs = set(pairwise(["", *_words(text)]))
-
-        def share(known: HandoutCell) -> float:
-            return len(_handout_pairs(known.source) & pairs) / max(1, len(_handout_pairs(known.source)))
-
-        best = max(options, key=share)
-        return best if share(best) >= _RESEMBLANCE else None
-
     def _is_given_or_answer(self, cell: Cell, text: str) -> bool:
         return (
             "otter_ignore" in cell.tags
@@ -162,7 +155,7 @@ class _Handout:
             or any(
                 text in source for source, known in self._changed.items() if known.is_code and len(text) > 12
             )
-            or self._closest(text, code=True) is not None
+            or _closest(text, self._changed, code=True) is not None
         )
 
     def _is_written_only(self, text: str) -> bool:
@@ -174,14 +167,14 @@ class _Handout:
         for placeholder in self._placeholders:
             if _words(rest) == _words(placeholder):
                 return [_Piece("placeholder", cell)]
-            rest = rest.replace(placeholder, "").strip()
+            rest = rest.removeprefix(placeholder).removesuffix(placeholder).strip()
         if not rest:
             return [_Piece("placeholder", cell)] if text else []
         return [_Piece("typed", cell, rest)]
 
     def _typed_as_code(self, cell: Cell, text: str) -> list[_Piece]:
         if all(line.startswith("#") for line in text.split("\n") if line.strip()):
-            return self._split_text(cell, re.sub(r"(?m)^#+ ?", "", text).strip())
+            return self._split_text(cell, re.sub(r"(?m)^#+ ?", "", text).strip(), self._changed)
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         # Four words in a row are a sentence, whether in a comment, in a string or bare.
         is_prose = _tag(cell, "answer") or re.search(r"(?:\b[^\W\d_]++,? ){4}", _without_keywords(text))
@@ -192,7 +185,21 @@ def _without_keywords(code: str) -> str:
     return re.sub(r"(?m)^[ \t]*+(?:import|from|for|if|while|return)\b[^#'\"\n]*", "", code)
 
 
-def _find_block(source: str, text: str, cell: Cell, known: HandoutCell) -> int:
+def _closest(text: str, missing: dict[str, HandoutCell], *, code: bool) -> HandoutCell | None:
+    """The handout's cell of which this text is an edited copy."""
+    options = [known for known in missing.values() if known.is_code == code and known.role != "stub"]
+    if not options:
+        return None
+    pairs = set(pairwise(["", *_words(text)]))
+
+    def share(known: HandoutCell) -> float:
+        return len(_handout_pairs(known.source) & pairs) / max(1, len(_handout_pairs(known.source)))
+
+    best = max(options, key=share)
+    return best if share(best) >= _RESEMBLANCE else None
+
+
+def _find_whole(source: str, text: str, known: HandoutCell) -> int:
     """Where a handout cell starts inside this text. A short one, like a heading, must be a whole line."""
     if len(source) > 40 or known.role == "prompt":
         return text.find(source)
@@ -211,7 +218,9 @@ def _added(original: str, edited: str) -> str:
         gap_start = words[first - 1].end() if first else 0
         before = edited[gap_start : words[first].start()]
         if gained >= 3 or "\n" in before or (start == end and last == len(words)):
-            stop = words[last].start() if last < len(words) else len(edited)
-            added = re.sub(r"^\S*", "", edited[gap_start:stop]) if first else edited[:stop]
+            added = edited[gap_start : words[last].start() if last < len(words) else None]
+            # The punctuation that touches the handout's words is the handout's.
+            added = re.sub(r"\A[^\w\s]+", "", added) if first else added
+            added = re.sub(r"(?<=\s)[^\w\s]++\Z", "", added) if last < len(words) else added
             additions.append(added.strip())
     return "\n\n".join(additions)
