@@ -1,0 +1,56 @@
+"""Keep ordinary Python working where it would trip over a guard. None of this is a guard itself."""
+
+import ctypes
+import functools
+import mmap
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from autograder.sandbox import linux
+
+_CORES = 2
+
+
+def report_two_cores() -> None:
+    """A pool sized by the machine would pass the limit on processes on a big one, and change the grade."""
+    for name in ("cpu_count", "process_cpu_count"):
+        if hasattr(os, name):
+            setattr(os, name, lambda: _CORES)
+
+
+def share_semaphores_in_memory() -> None:
+    """Let `multiprocessing` work without /dev/shm, which all users share. Its forks inherit a mapping."""
+    import _multiprocessing
+    import multiprocessing.heap
+
+    original: Any = _multiprocessing.SemLock
+
+    class SemLock(original):  # type: ignore[misc]
+        def __new__(cls, kind: int, value: int, maxvalue: int, name: str, unlink: bool) -> Any:
+            memory = mmap.mmap(-1, mmap.PAGESIZE)
+            address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+            linux.call("sem_init", address, 1, value)
+            lock = cls._rebuild(address, kind, maxvalue, None)
+            lock.memory = memory
+            return lock
+
+    vars(_multiprocessing)["SemLock"] = SemLock
+    setattr(multiprocessing.heap.Arena, "_dir_candidates", [])  # noqa: B010
+
+
+def ignore_attribute_changes_under(folder: Path) -> None:
+    """Let `shutil.copy` and `tarfile` finish. Seccomp sees no paths, so it refuses these calls anywhere."""
+
+    def lenient(change: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(change)
+        def attempt(path: Any, *args: Any, **options: Any) -> None:
+            target = Path(f"/proc/self/fd/{path}" if isinstance(path, int) else os.fsdecode(path))
+            if not target.resolve(strict=True).is_relative_to(folder):
+                change(path, *args, **options)
+
+        return attempt
+
+    for name in ("chmod", "fchmod", "chown", "utime"):
+        setattr(os, name, lenient(getattr(os, name)))

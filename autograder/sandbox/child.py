@@ -1,0 +1,144 @@
+"""What a new process does between the fork and its program."""
+
+import contextlib
+import itertools
+import os
+import resource
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+import psutil
+
+from autograder.sandbox import allowances, limits, linux, other_user, paths
+from autograder.sandbox.channel import Channel
+from autograder.sandbox.limits import CHANNEL_FD
+from autograder.sandbox.plan import Order, Plan, Started
+
+
+class Launcher:
+    """Made once in the worker, so that a new process only has to switch on what is already prepared."""
+
+    def __init__(self, plan: Plan, serve: Callable[[Channel], None]) -> None:
+        self._mode = plan.mode
+        self._serve = serve
+        self._kept_descriptors = sorted({*_open_descriptors(), CHANNEL_FD} - {plan.requests_fd})
+        if plan.mode != "unconfined":
+            from autograder.sandbox import landlock, seccomp
+
+            self._allow_list = seccomp.allow_list(
+                own_user=plan.mode == "user", truncation_guarded=landlock.version() not in (1, 2)
+            )
+            allowances.share_semaphores_in_memory()
+        if plan.mode == "landlock":
+            closed = [Path(os.fsdecode(path)) for path in plan.closed]
+            roots = paths.readable_roots(plan.preload)
+            self._file_rules = landlock.FileRules(roots, closed, Path(plan.folder))
+            self._referrals = seccomp.Referrals()
+            allowances.ignore_attribute_changes_under(Path(plan.folder))
+        allowances.report_two_cores()
+        self._address_space = psutil.Process().memory_info().vms
+        sys.dont_write_bytecode = True
+        del os.environ["XDG_CACHE_HOME"]
+
+    def run(self, order: Order, channel_fd: int, user: int | None) -> NoReturn:
+        leave, status = os._exit, 1
+        try:
+            self._prepare(order, channel_fd, user)
+            channel = Channel(CHANNEL_FD)
+            channel.send(b"")  # Any death before this message is the sandbox's own failure.
+            self._serve(channel)
+            status = 0
+        except Exception:
+            traceback.print_exc()  # To the worker's log, until the standard streams are silenced.
+        finally:
+            leave(status)
+
+    def _prepare(self, order: Order, channel_fd: int, user: int | None) -> None:
+        _leave_the_worker()
+        _move_into(order.scratch)
+        listener = self._give_up_rights(order.scratch, user)
+        _greet(channel_fd, Started(os.getpid(), user), listener)
+        self._close_all_but(channel_fd)
+        self._limit_resources(order.memory_bytes)
+        if self._mode != "unconfined":
+            self._allow_list.load()
+        _silence_standard_streams()
+
+    def _give_up_rights(self, scratch: str, user: int | None) -> list[int]:
+        if self._mode == "unconfined":
+            return []
+        _volunteer_for_the_oom_killer()
+        if user is not None:
+            other_user.become(user, scratch)
+        linux.drop_capabilities(keep_reading=user is None)
+        linux.forbid_new_privileges()
+        if user is not None:
+            return []
+        self._file_rules.enforce(scratch)
+        return self._referrals.load()
+
+    def _close_all_but(self, channel_fd: int) -> None:
+        os.dup2(channel_fd, CHANNEL_FD)
+        os.set_inheritable(CHANNEL_FD, False)
+        highest = os.sysconf("SC_OPEN_MAX")
+        for kept, next_kept in itertools.pairwise([*self._kept_descriptors, highest]):
+            if kept + 1 < next_kept:
+                os.closerange(kept + 1, next_kept)
+
+    def _limit_resources(self, memory_bytes: int) -> None:
+        _limit(resource.RLIMIT_CORE, 0)
+        _limit(resource.RLIMIT_FSIZE, limits.FILE_BYTES)
+        _limit(resource.RLIMIT_NOFILE, limits.OPEN_FILES)
+        if sys.platform == "linux":
+            _limit(resource.RLIMIT_AS, self._address_space + memory_bytes)
+        if self._mode == "user":
+            _limit(resource.RLIMIT_NPROC, limits.TASKS)
+
+
+def _open_descriptors() -> list[int]:
+    """Return what the libraries and the program opened while warming up, and may go on using."""
+    listed = list(Path("/dev/fd").iterdir())
+    return [int(entry.name) for entry in listed if entry.exists()]
+
+
+def _leave_the_worker() -> None:
+    os.setpgid(0, 0)
+    signal.set_wakeup_fd(-1)
+    for number in (signal.SIGCHLD, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+
+
+def _move_into(scratch: str) -> None:
+    os.chdir(scratch)
+    os.environ.update(HOME=scratch, TMPDIR=scratch)
+    tempfile.tempdir = scratch
+
+
+def _volunteer_for_the_oom_killer() -> None:
+    with contextlib.suppress(OSError):  # Not every container runtime has this file.
+        Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+
+
+def _greet(channel_fd: int, started: Started, listener: list[int]) -> None:
+    channel = socket.socket(fileno=channel_fd)
+    socket.send_fds(channel, [started.pack()], listener)
+    channel.detach()
+
+
+def _limit(kind: int, wanted: int) -> None:
+    ceiling = resource.getrlimit(kind)[1]
+    value = wanted if ceiling == resource.RLIM_INFINITY else min(wanted, ceiling)
+    resource.setrlimit(kind, (value, value))
+
+
+def _silence_standard_streams() -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)
+    os.close(nowhere)

@@ -1,0 +1,39 @@
+"""Choose how to confine on this machine, or refuse and name the ways out."""
+
+import os
+import sys
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.sandbox import other_user, paths
+from autograder.sandbox.plan import Mode
+
+_NEWER_LINUX = "grade on Linux 5.13 or later with Landlock on (Docker Desktop and WSL 2 are ways to get one)"
+_UNCONFINED = "pass --no-sandbox, if you trust every submission with your files and your network"
+
+
+def choose(closed: list[Path], preload: list[str], *, confined: bool) -> Mode:
+    if os.name != "posix":
+        raise UserError("Grading needs Linux or macOS. On Windows, run ltgrade inside WSL 2.")
+    if not confined:
+        return "unconfined"
+    if sys.platform != "linux":
+        raise _refusal("this system is not Linux", _NEWER_LINUX)
+    try:
+        from autograder.sandbox import landlock, seccomp  # noqa: F401
+    except RuntimeError:
+        raise _refusal("libseccomp is missing", "install it (apt install libseccomp2)") from None
+    if landlock.version():
+        return "landlock"
+    if os.geteuid() != 0:
+        as_root = "run as root in a container, so that submissions can run as another user"
+        raise _refusal("this kernel has no Landlock", _NEWER_LINUX, as_root)
+    if repairs := other_user.repairs(paths.readable_roots(preload), closed):
+        cause = "this kernel has no Landlock, and file permissions alone would not hold them"
+        raise _refusal(cause, _NEWER_LINUX, "; ".join(repairs))
+    return "user"
+
+
+def _refusal(cause: str, *ways_out: str) -> UserError:
+    options = "".join(f"\n  - {way}" for way in (*ways_out, _UNCONFINED))
+    return UserError(f"Submissions cannot be confined here: {cause}. Do one of these:{options}")

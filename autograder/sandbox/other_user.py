@@ -1,0 +1,95 @@
+"""Confinement for root without Landlock: each process runs as a user of its own, who owns nothing.
+
+Only the permissions for "others" then hold it, so they are inspected before any code runs.
+"""
+
+import contextlib
+import os
+import random
+import shlex
+import socket
+import stat
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.sandbox import linux, paths
+
+_USERS = range(60578, 61184)
+"""Unassigned by Debian and systemd, and within the 65,536 ids that a rootless container has."""
+_SEARCH_DEPTH = 4
+_NOT_SEARCHED = ("/proc", "/sys", "/usr")
+
+
+def repairs(roots: list[Path], closed: list[Path]) -> list[str]:
+    """Return what must be done before another user can run Python and reach nothing that is closed."""
+    needed = [Path(sys.executable).resolve(), *paths.library_folders()]
+    steps = []
+    if locked := [path for path in needed if not _others_may(path, stat.S_IROTH)]:
+        steps.append(f"install Python and ltgrade where every user can read them (not {locked[0]})")
+    if not _others_may(Path(tempfile.gettempdir()).resolve(), stat.S_IXOTH):
+        steps.append("set TMPDIR to a folder that every user can enter")
+    if exposed := readable_by_others(roots, closed):
+        steps.append(f"run `chmod o-rwx {shlex.join(map(str, exposed))}`")
+    if writable := writable_by_others():
+        steps.append(
+            f"in a container that does nothing else, run `chmod o-w {shlex.join(map(str, writable))}`"
+        )
+    return steps
+
+
+def readable_by_others(roots: list[Path], closed: list[Path]) -> list[Path]:
+    """Return the closed paths that are not. A library inside a closed folder is meant to be open."""
+    parts = {part for path in closed for part in paths.without(path, [r for r in roots if r != path])}
+    return sorted(part for part in parts if _others_may(part, stat.S_IROTH | stat.S_IXOTH))
+
+
+def writable_by_others() -> list[Path]:
+    """Return the likes of /tmp and /dev/shm."""
+    return sorted(_writable_under(Path("/"), _SEARCH_DEPTH))
+
+
+def reserve() -> tuple[int, socket.socket]:
+    """Return a user id that no other sandbox has, and will not while the socket stays open."""
+    import pwd
+
+    accounts = {account.pw_uid for account in pwd.getpwall()}
+    claim = socket.socket(socket.AF_UNIX)
+    # In random order, since containers on one host share each user's limit on processes.
+    for user in random.SystemRandom().sample(_USERS, len(_USERS)):
+        if user not in accounts:
+            with contextlib.suppress(OSError):
+                claim.bind(f"\0ltgrade-user-{user}")
+                return user, claim
+    claim.close()
+    raise OSError("every spare user id is taken")
+
+
+def become(user: int, scratch: str) -> None:
+    for path in (*Path(scratch).rglob("*"), Path(scratch)):
+        os.chown(path, user, user)
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    linux.stay_measurable()
+
+
+def _others_may(path: Path, permissions: int) -> bool:
+    """What does not exist yet is taken to be open, as it will be under the usual umask."""
+    if any(folder.exists() and not folder.stat().st_mode & stat.S_IXOTH for folder in path.parents):
+        return False
+    return not path.exists() or bool(path.stat().st_mode & permissions)
+
+
+def _writable_under(folder: Path, depth: int) -> Iterator[Path]:
+    with contextlib.suppress(OSError):
+        for entry in folder.iterdir():
+            with contextlib.suppress(OSError):
+                mode = entry.lstat().st_mode
+                if str(entry) in _NOT_SEARCHED or not (stat.S_ISDIR(mode) or stat.S_ISREG(mode)):
+                    continue
+                if mode & stat.S_IWOTH and not os.statvfs(entry).f_flag & os.ST_RDONLY:
+                    yield entry
+                if stat.S_ISDIR(mode) and mode & stat.S_IXOTH and depth > 1:
+                    yield from _writable_under(entry, depth - 1)

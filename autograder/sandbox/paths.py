@@ -1,0 +1,91 @@
+"""Which files confined code may read: Python, its libraries and the system's, less what is closed."""
+
+import importlib.util
+import os
+import sys
+import sysconfig
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+OUR_PACKAGES = ("autograder", "ltcore")
+"""They hold answers, wherever they are installed."""
+
+_PARTS_OF_A_PREFIX = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
+_SYSTEM_FILES = (
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/zero",
+    "/etc/fonts",
+    "/etc/group",
+    "/etc/ld.so.cache",
+    "/etc/localtime",
+    "/etc/matplotlibrc",
+    "/etc/mime.types",
+    "/etc/os-release",
+    "/etc/passwd",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/sys/devices/system/cpu",
+)
+
+
+def library_folders() -> list[Path]:
+    """Return the entries of `sys.path` that hold installed libraries, and not somebody's project."""
+    standard = Path(sysconfig.get_path("stdlib")).resolve()
+    return [
+        folder
+        for folder in _existing(map(Path, sys.path))
+        if folder.name in ("site-packages", "dist-packages") or folder.is_relative_to(standard)
+    ]
+
+
+def readable_roots(preload: Iterable[str]) -> list[Path]:
+    """Return what may be read, before anything closed is cut out of it."""
+    parts = [prefix / part for prefix in _prefixes() for part in _PARTS_OF_A_PREFIX]
+    # A preloaded package may be an editable install, which lies outside every library folder.
+    packages = [path for name in preload for path in _locations(name.partition(".")[0])]
+    candidates = [*parts, *library_folders(), *packages, *map(Path, _SYSTEM_FILES)]
+    ours = _our_packages()
+    return [root for root in _existing(candidates) if root not in ours]
+
+
+def always_closed() -> list[Path]:
+    """Return our own packages, the checkout that they may be in, and the grader's home folder."""
+    beside_us = Path(__file__).resolve().parents[2]
+    checkout = [] if beside_us in library_folders() else [beside_us]
+    return _existing([*_our_packages(), *checkout, Path("~").expanduser()])
+
+
+def without(root: Path, closed: Collection[Path]) -> Iterator[Path]:
+    """Yield the fewest paths that cover `root` and nothing in it that is closed."""
+    inside = [path for path in closed if path.is_relative_to(root)]
+    if not inside:
+        yield root
+    elif root not in inside:
+        for entry in root.iterdir():
+            if not entry.is_symlink():
+                yield from without(entry, inside)
+
+
+def _prefixes() -> list[Path]:
+    return _existing(map(Path, ("/", "/usr", "/usr/local", sys.prefix, sys.base_prefix)))
+
+
+def _our_packages() -> list[Path]:
+    """Return the copies in use, and any that another Python under the same prefixes has installed."""
+    others = [folder for prefix in _prefixes() for folder in prefix.glob("lib*/python3*/*-packages")]
+    installed = [folder / name for folder in (*library_folders(), *others) for name in OUR_PACKAGES]
+    return _existing([*installed, *(path for name in OUR_PACKAGES for path in _locations(name))])
+
+
+def _locations(module: str) -> list[Path]:
+    spec = importlib.util.find_spec(module)
+    if spec is None:
+        return []
+    files = [spec.origin] if spec.has_location and spec.origin else []
+    return [Path(place) for place in spec.submodule_search_locations or files]
+
+
+def _existing(paths: Iterable[Path]) -> list[Path]:
+    return list(dict.fromkeys(path.resolve() for path in paths if os.path.exists(path)))  # noqa: PTH110

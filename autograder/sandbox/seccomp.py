@@ -1,0 +1,138 @@
+"""Confine system calls with seccomp. Filters are compiled once, in the worker.
+
+Only listed calls are allowed, so one that a later kernel adds is refused too. The rest fail as if the
+kernel lacked them, which libraries are used to.
+"""
+
+import ctypes
+import errno
+import fcntl
+import os
+import socket
+import struct
+import tempfile
+import termios
+from collections.abc import Iterable
+
+import pyseccomp
+from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
+
+from autograder.sandbox import linux
+from autograder.sandbox.limits import CHANNEL_FD
+
+_FILES = """
+    access chdir copy_file_range creat dup dup2 dup3 faccessat faccessat2 fadvise64 fchdir fdatasync flock
+    fstat fstatfs fsync ftruncate getcwd getdents getdents64 link linkat lseek lstat mkdir mkdirat mknod
+    mknodat newfstatat pread64 preadv preadv2 pwrite64 pwritev pwritev2 read readlink readlinkat readv rename
+    renameat renameat2 rmdir sendfile stat statfs statx symlink symlinkat umask unlink unlinkat write writev
+"""
+_MEMORY = "brk get_mempolicy madvise mbind membarrier mmap mprotect mremap msync munmap"
+_WAITING = """
+    alarm clock_getres clock_gettime clock_nanosleep epoll_create epoll_create1 epoll_ctl epoll_pwait
+    epoll_wait eventfd eventfd2 futex getitimer gettimeofday nanosleep pause poll ppoll pselect6 sched_yield
+    select setitimer time timer_create timer_delete timer_settime
+"""
+_PIPES = "getpeername getsockname getsockopt pipe pipe2 recvfrom recvmsg sendto"
+_PROCESSES = """
+    arch_prctl execve exit exit_group fork kill restart_syscall rseq rt_sigaction rt_sigpending
+    rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait set_robust_list set_tid_address sigaltstack
+    tgkill vfork wait4 waitid
+"""
+_FACTS = """
+    getcpu getegid geteuid getgid getgroups getpgid getpgrp getpid getppid getpriority getrandom getresgid
+    getresuid getrlimit getrusage getsid gettid getuid sched_get_priority_max sched_get_priority_min
+    sched_getaffinity sched_getparam sched_getscheduler sysinfo times uname
+"""
+_ATTRIBUTE_CHANGES = "chmod fchmod fchmodat chown fchown fchownat lchown utime utimes utimensat futimesat"
+_EXTENDED_ATTRIBUTES = " ".join(
+    f"{form}{verb}xattr" for form in ("", "f", "l") for verb in ("get", "set", "list", "remove")
+)
+
+_CLONE_THREAD = 0x10000
+_CLONE_NAMESPACES = 0x7E020000
+_PR_SET_NAME = 15
+_SET_MODE_FILTER = 1
+_NEW_LISTENER = 1 << 3
+_WAIT_KILLABLE = 1 << 5
+_INT = 0xFFFFFFFF
+
+Rule = tuple[int, str, *tuple[Arg, ...]]
+"""An action, the names of the calls that it applies to, and conditions on their arguments."""
+
+
+class Filter:
+    def __init__(self, default: int, rules: Iterable[Rule]) -> None:
+        source = pyseccomp.SyscallFilter(default)
+        source.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+        for action, names, *conditions in rules:
+            for name in names.split():
+                source.add_rule(action, name, *conditions)
+        with tempfile.TemporaryFile() as file:
+            source.export_bpf(file)
+            file.seek(0)
+            code = file.read()
+        self._code = ctypes.create_string_buffer(code)
+        self._program = struct.pack("HP", len(code) // 8, ctypes.addressof(self._code))
+        self._seccomp = number("seccomp")
+
+    def load(self, flags: int = 0) -> int:
+        return linux.call("syscall", self._seccomp, _SET_MODE_FILTER, flags, self._program)
+
+
+class Referrals:
+    """Refers each fork, thread and signal to the grader, for code that shares the grader's user."""
+
+    def __init__(self) -> None:
+        self._ask = Filter(ALLOW, [(NOTIFY, "clone fork vfork kill tgkill")])
+        self._refuse = Filter(
+            ALLOW,
+            [
+                (ERRNO(errno.EAGAIN), "fork vfork"),
+                (ERRNO(errno.EAGAIN), "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, 0)),
+                (ERRNO(errno.EPERM), "kill tgkill"),
+            ],
+        )
+
+    def load(self) -> list[int]:
+        """Return the descriptor on which the grader is asked, if there can be one."""
+        for flags in (_NEW_LISTENER | _WAIT_KILLABLE, _NEW_LISTENER):
+            try:
+                return [self._ask.load(flags)]
+            except OSError:
+                continue  # Linux before 5.19 lacks the second flag; some containers hold the one listener.
+        self._refuse.load()
+        return []
+
+
+def number(name: str) -> int:
+    result: int = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+    return result
+
+
+def allow_list(*, own_user: bool, truncation_guarded: bool) -> Filter:
+    """Compile the main filter. File permissions protect the attributes of other users' files only."""
+    rules: list[Rule] = [
+        (ALLOW, " ".join((_FILES, _MEMORY, _WAITING, _PIPES, _PROCESSES, _FACTS))),
+        (ALLOW if own_user else ERRNO(errno.EPERM), _ATTRIBUTE_CHANGES),
+        (ALLOW if truncation_guarded else ERRNO(errno.EPERM), "truncate"),
+        (ERRNO(errno.ENOTSUP), _EXTENDED_ATTRIBUTES),
+        (ERRNO(errno.EACCES), "socket"),
+        # A datagram pair could send to any named socket.
+        (ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM)),
+        (ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_NAMESPACES, 0)),
+        (ALLOW, "prlimit64 sched_setaffinity", Arg(0, EQ, 0)),
+        (ALLOW, "prctl", Arg(0, EQ, _PR_SET_NAME)),
+        # These report success and do nothing: no process leaves the group, and the channel stays open.
+        (ERRNO(0), "setsid setpgid setpriority"),
+        (ERRNO(0), "close", Arg(0, EQ, CHANNEL_FD)),
+        (ALLOW, "close", Arg(0, NE, CHANNEL_FD)),
+    ]
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Before Linux 6.2, Landlock lets a file that is opened only for reading be truncated.
+        rules.append((ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0)))
+        rules += [(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, m)) for m in (os.O_WRONLY, os.O_RDWR)]
+    for command in "DUPFD DUPFD_CLOEXEC GETFD SETFD GETFL SETFL GETLK SETLK SETLKW".split():  # noqa: SIM905
+        rules.append((ALLOW, "fcntl", Arg(1, MASKED_EQ, _INT, getattr(fcntl, f"F_{command}"))))
+    for request in "FIOCLEX FIONCLEX FIONBIO FIONREAD TCGETS TIOCGWINSZ".split():  # noqa: SIM905
+        rules.append((ALLOW, "ioctl", Arg(1, MASKED_EQ, _INT, getattr(termios, request))))
+    return Filter(ERRNO(errno.ENOSYS), rules)

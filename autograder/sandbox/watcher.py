@@ -1,0 +1,135 @@
+"""A thread of the grader's that watches one process group for as long as it lives."""
+
+import errno
+import itertools
+import os
+import select
+import socket
+import sys
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from autograder.sandbox import limits, linux, usage
+from autograder.sandbox.limits import MIB, TICK_SECONDS
+from autograder.sandbox.outcomes import Ended, SandboxFailure
+from autograder.sandbox.plan import Order, Started
+
+
+class Watcher(threading.Thread):
+    """Keeps the group's clocks, and kills it if it takes too much memory, disk or process table."""
+
+    def __init__(
+        self,
+        order: Order,
+        started: Started,
+        given: dict[str, bytes],
+        *,
+        listener: int | None,
+        lease: socket.socket,
+        kill: Callable[[], None],
+    ) -> None:
+        super().__init__(daemon=True)
+        self.verdict: Ended | SandboxFailure | None = None
+        self.idle_seconds = 0.0
+        """Time in which nothing in the group wanted a core. A busy machine adds nothing to it."""
+        self._order = order
+        self._group = started.pid
+        self._user = started.user
+        self._listener = listener
+        self._lease = lease
+        self._kill = kill
+        self._disk_bytes = limits.DISK_BYTES + sum(map(len, given.values()))
+        self._disk_files = limits.DISK_FILES + len(given)
+        self._leader_cpu = 0.0
+        self._children_cpu = 0.0
+        self._departed_cpu = 0.0
+        self._cpu_by_child: dict[int, float] = {}
+
+    def cpu_seconds(self) -> float:
+        self._leader_cpu = max(self._leader_cpu, usage.own_cpu_seconds(self._group))
+        return self._leader_cpu + self._children_cpu
+
+    def run(self) -> None:
+        try:
+            self._watch()
+        except Ended as breach:
+            self.verdict = breach
+        except Exception as error:
+            self.verdict = SandboxFailure(f"The sandbox could not watch its process: {error!r}")
+        finally:
+            self._kill()
+            if self._listener is not None:
+                os.close(self._listener)
+
+    def _watch(self) -> None:
+        if self._user is not None:
+            linux.look_as(self._user)
+        events = select.poll()
+        events.register(self._lease, select.POLLIN)
+        if self._listener is not None:
+            from autograder.sandbox import referrals
+
+            events.register(self._listener, select.POLLIN)
+        last_tick, last_cpu = time.monotonic(), self.cpu_seconds()
+        while True:
+            for descriptor, event in events.poll(1000 * TICK_SECONDS):
+                if descriptor != self._listener:
+                    return
+                if event & select.POLLIN:
+                    referrals.answer(descriptor, self._group)
+                else:
+                    events.unregister(descriptor)
+            elapsed = time.monotonic() - last_tick
+            if elapsed >= TICK_SECONDS:
+                last_tick += elapsed
+                # After a long gap it is the grader that was held up, and one glance says little about it.
+                self._tick(min(elapsed, 4 * TICK_SECONDS), last_cpu)
+                last_cpu = self.cpu_seconds()
+
+    def _tick(self, elapsed: float, last_cpu: float) -> None:
+        pids = usage.members(self._group)
+        # A relay of short-lived processes could dodge the CPU clock, so newcomers do not stop the idle one.
+        established = [pid for pid in pids if pid == self._group or pid in self._cpu_by_child]
+        self._count_children(pids)
+        if sys.platform == "linux":
+            busy = any(map(usage.wants_cpu, usage.tasks(established)))
+        else:
+            busy = self.cpu_seconds() - last_cpu > elapsed / 50
+        if not busy:
+            self.idle_seconds += elapsed
+
+        threads = usage.tasks(pids)
+        # Forks past the limit normally just fail. This is for systems where they cannot be made to.
+        if max(len(threads), len(pids)) > 2 * limits.TASKS:
+            raise Ended("processes", f"started more than {limits.TASKS} processes or threads")
+        if usage.exceeds_memory(pids, self._order.memory_bytes):
+            raise Ended("memory", f"used more than {self._order.memory_bytes // MIB} MiB of memory")
+        self._check_disk(threads)
+
+    def _count_children(self, pids: list[int]) -> None:
+        """The kernel forgets children that nobody waits for, and we miss brief ones: take the larger sum."""
+        before = self._cpu_by_child
+        now = {p: max(usage.own_cpu_seconds(p), before.get(p, 0)) for p in pids if p != self._group}
+        self._departed_cpu += sum(seconds for pid, seconds in before.items() if pid not in now)
+        finished = max(self._departed_cpu, sum(map(usage.reaped_cpu_seconds, pids)))
+        self._children_cpu = max(self._children_cpu, finished + sum(now.values()))
+        self._cpu_by_child = now
+
+    def _check_disk(self, threads: list[Path]) -> None:
+        files = itertools.chain(
+            usage.deleted_open_files(threads), usage.stored_files(Path(self._order.scratch))
+        )
+        try:
+            sizes = [512 * file.st_blocks for file in itertools.islice(files, self._disk_files + 1)]
+        except PermissionError:
+            raise Ended("disk", "made a folder that cannot be looked into") from None
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:
+                raise
+            raise Ended("disk", "nested folders too deeply") from None
+        if len(sizes) > self._disk_files:
+            raise Ended("disk", f"made more than {limits.DISK_FILES:,} files")
+        if sum(sizes) > self._disk_bytes:
+            raise Ended("disk", f"wrote more than {limits.DISK_BYTES // MIB} MiB of files")
