@@ -2,6 +2,7 @@
 
 import shlex
 import statistics
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
@@ -19,7 +20,8 @@ _MOST_LINES = 15
 
 def say(line: str) -> None:
     """Students choose their file names, so nothing in one may steer the terminal."""
-    print("".join(character if character.isprintable() else "?" for character in line))
+    shown = "".join(character if character.isprintable() else "?" for character in line)
+    print(shown.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
 def print_run(run: "Run") -> None:

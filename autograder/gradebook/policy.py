@@ -2,6 +2,8 @@
 
 import re
 import tomllib
+import unicodedata
+from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -9,7 +11,16 @@ import msgspec
 
 from autograder.gradebook import roster
 from autograder.gradebook.facts import Extension, LatePolicy
-from autograder.gradebook.tables import heading, located, parse_number, parse_time, read_table, read_text
+from autograder.gradebook.tables import (
+    heading,
+    is_day_first,
+    located,
+    parse_number,
+    parse_time,
+    plain_id,
+    read_table,
+    read_text,
+)
 
 _WHO = ("canvas_id", "student_id", "id", "login", "email", "identifier", "name")
 _HEADINGS = {
@@ -33,7 +44,7 @@ _MOST_DAYS = 366
 def read_policy(path: Path) -> LatePolicy:
     with located(str(path)):
         try:
-            data = tomllib.loads(read_text(path))
+            data = tomllib.loads("\n".join(unicodedata.normalize("NFKC", read_text(path)).splitlines()))
         except tomllib.TOMLDecodeError as error:
             raise ValueError(
                 f'{error}. Text and times go in plain quotes: due = "2027-01-15 23:59"'
@@ -75,16 +86,19 @@ def read_extensions(path: Path) -> tuple[Extension, ...]:
         for cell in table.header:
             if heading(cell) not in _COLUMNS and re.search(r"due|day|ex[tc]|late|dead|submi", heading(cell)):
                 raise ValueError(f"the column {cell.strip()!r} is not one that we know. {_EXPECTED}")
+    day_first = is_day_first(
+        line.fields.get(field, "") for line in table.lines for field in ("due", "submitted")
+    )
     extensions: dict[str, Extension] = {}
     for line in table.lines:
         with located(line.where):
-            extension = _extension(line.fields)
+            extension = _extension(line.fields, day_first)
             if extensions.setdefault(extension.student, extension) != extension:
                 raise ValueError(f"a second row for {extension.student}. Keep one.")
     return tuple(e for e in extensions.values() if e != Extension(e.student, reason=e.reason))
 
 
-def _extension(fields: dict[str, str]) -> Extension:
+def _extension(fields: dict[str, str], day_first: bool | None) -> Extension:
     student = next((fields[field] for field in _WHO if field in fields), "")
     if not student:
         raise ValueError("no student is named.")
@@ -94,12 +108,13 @@ def _extension(fields: dict[str, str]) -> Extension:
     days_late = _days(fields["days_late"]) if "days_late" in fields else None
     if days_late is not None and not days_late.is_integer():
         raise ValueError(f"`days late` should be a whole number, not {days_late:g}.")
+    time = partial(parse_time, day_first=day_first)
     extension = Extension(
-        student=re.sub(r"^#|(?<=\d)\.0+$", "", student),
-        due=parse_time(fields["due"], whole_day=True) if "due" in fields else None,
+        student=plain_id(student),
+        due=time(fields["due"], whole_day=True) if "due" in fields else None,
         extra_days=_days(fields.get("extra_days", "0")),
         excused=excused.casefold() in _YES,
-        submitted=parse_time(fields["submitted"], whole_day=False) if "submitted" in fields else None,
+        submitted=time(fields["submitted"], whole_day=False) if "submitted" in fields else None,
         days_late=None if days_late is None else int(days_late),
         reason=fields.get("reason", ""),
     )

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.gradebook.facts import Person, Roster
-from autograder.gradebook.tables import Table, heading, parse_number, parse_time, read_table
+from autograder.gradebook.tables import (
+    Table,
+    heading,
+    located,
+    parse_number,
+    parse_time,
+    plain_id,
+    read_table,
+)
 
 _HEADINGS = {
     "name": "fullname studentname name student",
@@ -36,7 +44,8 @@ def read_roster(path: Path) -> Roster:
     is_worksheet = {"identifier", "grade"} <= headings
     people: dict[Person, tuple[str, ...]] = {}
     for line in table.lines:
-        person = _person(line.fields, from_canvas, is_worksheet)
+        with located(line.where):
+            person = _person(line.fields, from_canvas, is_worksheet)
         if person.label and person.name not in (_CANVAS_POINTS_ROW, _CANVAS_TEST_STUDENT):
             people.setdefault(person, tuple(line.cells))
     if not people:
@@ -48,8 +57,7 @@ def read_roster(path: Path) -> Roster:
 
 def _person(fields: dict[str, str], from_canvas: bool, is_worksheet: bool) -> Person:
     def get(field: str) -> str:
-        # Brightspace puts # before its ids, and a spreadsheet may put .0 after a number.
-        return re.sub(r"^#|(?<=\d)\.0+$", "", fields.get(field, ""))
+        return plain_id(fields.get(field, ""))
 
     participant = re.search(r"\d+$", get("identifier")) if is_worksheet else None
     own_number = "" if from_canvas or is_worksheet else get("id") or get("identifier")

@@ -12,7 +12,7 @@ from autograder.gradebook.rows import Row
 QUESTION_PLACES = 4
 """More than a total has, so that three scores of 2/3 still add up to their total of 2."""
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@](?!$)")
+_FORMULA = re.compile(r"[\t\r]|\s*(?!-+$)[=+\-@]")
 _INERT_ID = re.compile(r"[+-][\w.@-]*")
 
 

@@ -4,7 +4,8 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -18,6 +19,8 @@ from autograder.errors import UserError
 
 MOST_BYTES = 50 * 2**20
 _HEADER_WITHIN_ROWS = 30
+_FOOTER = re.compile(r"totals?:?|```", re.IGNORECASE)
+_NUMERIC_DATE = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 _EMPTY = {"", "-", "n/a", "#n/a", "null"}
 
 
@@ -87,7 +90,7 @@ def read_table(path: Path, columns: Mapping[str, str], expected: str) -> Table:
         if any(delimiter in cell and "\n" in cell for cell in map(cells.__getitem__, positions.values())):
             raise UserError(f"{where}: a quotation mark is opened and not closed.")
         fields = {field: value for field, value in trimmed.items() if value.casefold() not in _EMPTY}
-        if fields and cells != header:
+        if fields and cells != header and not _FOOTER.fullmatch(cells[0].strip()):
             lines.append(Line(where, cells, fields))
     return Table(header, set(positions), lines)
 
@@ -101,10 +104,19 @@ def located(where: str) -> Iterator[None]:
         raise UserError(f"{where}: {error}") from error
 
 
+def plain_id(text: str) -> str:
+    """Brightspace puts # before its ids, and a spreadsheet may put .0 after a number."""
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", text):
+        raise ValueError(
+            f"a spreadsheet has shortened the id {text}. Export it again, or format the column as text."
+        )
+    return re.sub(r"^(\d+)\.0+$", r"\1", text.removeprefix("#"))
+
+
 def parse_number(text: str) -> float:
     """For days, points and percentages, which never reach the thousands, so a comma is a decimal point."""
     try:
-        number = float(text.replace(",", "."))
+        number = float(unicodedata.normalize("NFKC", text).replace(",", "."))
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf:
@@ -112,17 +124,24 @@ def parse_number(text: str) -> float:
     return number
 
 
-def parse_time(text: str, *, whole_day: bool) -> datetime:
+def is_day_first(times: Iterable[str]) -> bool | None:
+    """A date such as 20/01/2027 settles how to read 03/02/2027 in the same file. None if nothing does."""
+    pairs = [(int(found[1]), int(found[2])) for found in map(_NUMERIC_DATE.match, times) if found]
+    evidence = {first > 12 for first, second in pairs if max(first, second) > 12}
+    return evidence.pop() if len(evidence) == 1 else None
+
+
+def parse_time(text: str, *, whole_day: bool, day_first: bool | None = None) -> datetime:
     """With `whole_day`, a date alone means its last minute. Nothing else is filled in or guessed."""
-    advice = "Write it like 2027-01-15 23:59."
-    year_first = bool(re.match(r"\d{4}", text))
+    advice = "Write it like 2027-01-15 23:59 or 15 Jan 2027 23:59."
+    if re.match(r"\d{4}", text):
+        day_first = False
+    # Two readings, with different defaults for whatever the text leaves open, must agree.
+    readings = {datetime(2000, 1, 1, 0): day_first is True, datetime(2004, 3, 2, 1): day_first is not False}
     try:
         one, other = (
-            dateutil.parser.parse(text, default=default, dayfirst=dayfirst, tzinfos=_fixed_zone)
-            for default, dayfirst in [
-                (datetime(2000, 1, 1, 0), False),
-                (datetime(2004, 3, 2, 1), not year_first),
-            ]
+            dateutil.parser.parse(text, default=default, dayfirst=order, tzinfos=_fixed_zone)
+            for default, order in readings.items()
         )
     except (ValueError, OverflowError) as error:
         raise ValueError(

@@ -1,0 +1,73 @@
+"""A gradebook filled with made-up results, for tests that need no engine."""
+
+import csv
+import io
+
+from autograder.bundle import Manifest, Question
+from autograder.gradebook import recording
+from autograder.gradebook.exports import Export
+from autograder.gradebook.facts import Identity, Inputs
+from autograder.gradebook.rules import Rules
+from autograder.results import QuestionResult, SubmissionResult
+
+MANIFEST = Manifest(
+    1,
+    "hw",
+    "Homework 1",
+    (Question("bound", "function", 4), Question("size", "function", 4), Question("why", "written", 2)),
+)
+POLICY = """
+due = "2027-01-15 23:59"
+timezone = "America/New_York"
+grace_minutes = 15
+percent_per_day = 10
+max_percent = 30
+"""
+
+
+def parse(content):
+    return list(csv.reader(io.StringIO(content.decode())))
+
+
+class Classroom:
+    def __init__(self, folder):
+        self.folder = folder
+        self.book = recording.open_for_grading(folder / "out", MANIFEST, "checks")
+
+    def submit(self, student, bound=4, size=4, why="", **identity):
+        """A blank written answer scores 0 by itself, and any other awaits a mark."""
+        questions = (
+            QuestionResult("bound", bound, answer="def bound(): ..."),
+            QuestionResult("size", size, answer="def size(): ..."),
+            QuestionResult("why", None if why else 0, answer=why),
+        )
+        self.save(student, SubmissionResult("graded", questions, file_name="hw.ipynb"), **identity)
+
+    def save(self, student, result, upload="upload", **identity):
+        recording.register(self.book, [Identity(student, **identity)], {student})
+        recording.save_result(self.book, student, Inputs(upload, "checks", "limits"), result)
+
+    def seen(self, question, student):
+        return self.book.marking.answers(question, student)[0].seen
+
+    def mark(self, student, points, comment=""):
+        self.book.marking.mark("why", [self.seen("why", student)], points, comment, "marker")
+
+    def override(self, student, question, points):
+        self.book.marking.override(question, self.seen(question, student), points, "by hand", "marker")
+
+    def file(self, name, text):
+        path = self.folder / name
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def rules(self, roster=None, policy=None, extensions=None):
+        texts = {"roster.csv": roster, "late.toml": policy, "extensions.csv": extensions}
+        Rules.read(*(text and self.file(name, text) for name, text in texts.items())).apply(self.book)
+
+    def standing(self):
+        return {row.student: (row.status, row.total) for row in self.book.rows()}
+
+    def export(self, format_name, **options):
+        export = Export(self.book.setup, self.book.rows(), **options)
+        return parse(export.content(format_name)), {row.student: why for row, why in export.left_out}
