@@ -1,0 +1,168 @@
+"""Split a cell into top-level statements, so that one that does not parse takes no other with it."""
+
+import ast
+import copy
+import linecache
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType, EllipsisType
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+
+from autograder.grading.inside.names import Names, names_in, names_in_broken
+from autograder.grading.messages import CodeCell, Place
+
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
+NEVER_IN_BRACKETS = re.compile(r"(def|class|import|from)\s")
+
+
+@dataclass(eq=False)
+class Statement:
+    place: Place
+    cell: CodeCell
+    text: str
+    node: ast.stmt | None = None
+    code: CodeType | None = None
+    syntax_error: str = ""
+
+    @cached_property
+    def names(self) -> Names:
+        if self.node is None or self.code is None:
+            return names_in_broken(self.text)
+        return names_in(self.node, self.code, self.text)
+
+    @cached_property
+    def is_spare(self) -> bool:
+        """Whether it is the handout's, and runs only when an answer needs it."""
+        skipped = self.cell.skipped_source
+        return self.cell.restored or (bool(skipped) and f"\n{self.text}\n" in f"\n{skipped}\n")
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+
+    @property
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+    @property
+    def is_call(self) -> bool:
+        return isinstance(self.node, ast.Expr)
+
+    @cached_property
+    def is_stub(self) -> bool:
+        if isinstance(self.node, ast.FunctionDef):
+            return all(_says_nothing(line) for line in self.node.body)
+        if isinstance(self.node, ast.Assign | ast.AnnAssign):
+            return isinstance(self.node.value, ast.Constant) and self.node.value.value is ...
+        return False
+
+
+def _says_nothing(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(ast.Constant(value=EllipsisType())):
+            return True
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+    return False
+
+
+def split(cell: CodeCell, index: int, shell: InteractiveShell) -> list[Statement]:
+    file_name = f"<{cell.label}>"
+    lines = cell.source.split("\n")
+    linecache.cache[file_name] = (len(cell.source), None, [line + "\n" for line in lines], file_name)
+
+    def statement(first: int, last: int, column: int = 0) -> Statement:
+        return Statement(Place(index, first, last, column), cell, "\n".join(lines[first - 1 : last]))
+
+    statements = []
+    for first, last, parsed in _pieces(lines, shell):
+        if isinstance(parsed, BaseException):
+            statements.append(statement(first, last))
+            statements[-1].syntax_error = _describe(parsed, cell, first - 1)
+            continue
+        for node in _separate_imports(parsed.body):
+            top = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
+            statements.append(statement(top, node.end_lineno or top, node.col_offset))
+            try:
+                module: Any = ast.Module([node], [])
+                statements[-1].code = shell.compile(module, file_name, "exec")
+                statements[-1].node = node
+            except UNPARSABLE as error:
+                statements[-1].syntax_error = _describe(error, cell, 0)
+    return statements
+
+
+def _pieces(
+    lines: list[str], shell: InteractiveShell
+) -> Iterator[tuple[int, int, ast.Module | BaseException]]:
+    """Yield the first line, last line and tree or error of each piece: the whole cell, if that parses."""
+    whole = _parse(lines, shell)
+    if isinstance(whole, ast.Module):
+        yield 1, len(lines), whole
+        return
+    starts = [n for n in range(1, len(lines)) if STARTS_STATEMENT.match(lines[n])]
+    edges = [0, *(n for n in starts if not lines[n - 1].startswith("@")), len(lines)]
+    at = 0
+    while at < len(edges) - 1:
+        start, end = edges[at], at + 1
+        parsed = shortest = _parse(lines[start : edges[end]], shell)
+        while end < len(edges) - 1 and _may_continue(parsed, lines[edges[end] - 1], lines[edges[end]]):
+            end += 1
+            parsed = _parse(lines[start : edges[end]], shell)
+        if isinstance(parsed, ast.Module):
+            ast.increment_lineno(parsed, start)
+        else:
+            parsed, end = shortest, at + 1
+        yield start + 1, edges[end], parsed
+        at = end
+
+
+def _may_continue(parsed: ast.Module | BaseException, last_line: str, next_line: str) -> bool:
+    """Whether the piece was cut short inside a string or brackets that the next line belongs to."""
+    if not isinstance(parsed, SyntaxError):
+        return False
+    if "triple-quoted" in parsed.msg or last_line.endswith("\\"):
+        return True
+    return "never closed" in parsed.msg and not NEVER_IN_BRACKETS.match(next_line)
+
+
+def _parse(lines: list[str], shell: InteractiveShell) -> ast.Module | BaseException:
+    source = "\n".join(lines)
+    try:
+        try:
+            return ast.parse(source)
+        except SyntaxError:
+            # IPython's tokenising is slow, so plain Python goes without. It also drops leading blank lines.
+            blank_lines = source[: len(source) - len(source.lstrip())].count("\n")
+            python: str = shell.transform_cell(source)
+            return ast.parse("\n" * blank_lines + python)
+    except (*UNPARSABLE, RuntimeError) as error:
+        return error
+
+
+def _separate_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Turn `import seaborn, math` into two statements, so that a missing package costs only its own name."""
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names, single.col_offset = [alias], alias.col_offset
+                yield single
+        else:
+            yield node
+
+
+def _describe(error: BaseException, cell: CodeCell, offset: int) -> str:
+    if not isinstance(error, SyntaxError):
+        return f"Python cannot read the code in {cell.label} ({type(error).__name__})."
+    line = offset + (error.lineno or 1)
+    cause = re.sub(r"(?<=line )\d+", lambda number: str(int(number[0]) + offset), error.msg)
+    return (
+        f"There is a syntax error in {cell.label}, line {line}:\n"
+        f"    {cell.quote(line)}\n{type(error).__name__}: {cause}"
+    )
