@@ -152,6 +152,12 @@ def test_the_report_lists_who_needs_a_person(tmp_path, report):
     assert "ann · bob share 100%" in words(page)
 
 
+def test_a_failure_with_no_hidden_detail_is_quoted_by_its_message(tmp_path, report):
+    result = work(score=0, behaviour="a")
+    result.questions[0].verdict.groups[0].staff_detail = ""
+    assert "Too small." in words(report(gradebook(tmp_path, {"ann": result, "bob": result})), "#q-bound")
+
+
 def test_a_class_with_nothing_readable_still_gets_a_report(tmp_path, report):
     page = report(gradebook(tmp_path, {"ann": SubmissionResult("unreadable", notes=("It is empty.",))}))
     assert "1 Could not be read" in words(page, "#people")

@@ -1,0 +1,114 @@
+"""Time the three pages on a simulated class in which every answer is distinct.
+
+    python benchmarks/desk.py [STUDENTS]
+
+The desk is timed inside Chromium, from pressing Enter on one answer to the first frame that shows the next.
+"""
+
+import random
+import re
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from autograder.bundle import Manifest, Question
+from autograder.gradebook import Gradebook
+from autograder.gradebook.facts import Identity, Inputs
+from autograder.gradebook.recording import open_for_grading, register, save_result
+from autograder.results import QuestionResult, SubmissionResult
+from autograder.runtime.verdict import Drawing, GroupVerdict, Series, Verdict
+from autograder.web.feedback import write_feedback
+from autograder.web.report import write_report
+
+MOVES = 50
+CODED = [Question(f"bound_{number}", "function", 2) for number in range(8)]
+WRITTEN = [Question(f"why_{n}", "written", 3, prompt="Why $n$?", rubric=("Says why",)) for n in range(2)]
+TIME_ONE_MOVE = """(key) => new Promise((resolve) => {
+    const start = performance.now();
+    const observer = new MutationObserver(() => {
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+    });
+    observer.observe(document.body, { childList: true });
+    const points = document.querySelector("[name=points]");
+    if (key === "Enter") points.value = "2";
+    points.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+})"""
+
+
+def simulated_result(rng: random.Random) -> SubmissionResult:
+    results = []
+    for question in CODED:
+        steps = [f"    x = np.{rng.choice(['exp', 'log'])}(x / n) + {rng.randrange(99)}" for _ in range(3)]
+        code = "\n".join(
+            [f"def {question.name}(n, x):", '    """Return the bound."""', *steps, "    return x"]
+        )
+        right = rng.random() < 0.75
+        groups = [GroupVerdict(f"g{n}", "Cases", n > 0, right, "" if right else "Too low.") for n in range(3)]
+        verdict = Verdict("correct" if right else "wrong", groups, behaviour=str(rng.randrange(20)))
+        if question is CODED[0]:
+            curves = [Series("line", "bound", [(x, rng.random()) for x in range(50)]) for _ in range(2)]
+            verdict.drawing = Drawing(curves)
+        results.append(QuestionResult(question.name, 2 * right, verdict, code))
+    for question in WRITTEN:
+        text = f"Each of the {rng.randrange(10**9)} coins obeys $2e^{{-2\\epsilon^2 n}}$, not the *best*. "
+        results.append(QuestionResult(question.name, None, answer=text + "It is chosen after the data. " * 6))
+    return SubmissionResult("graded", tuple(results))
+
+
+def simulated_class(folder: Path, size: int) -> Gradebook:
+    rng = random.Random(0)
+    book = open_for_grading(folder, Manifest(1, "timing", "Timing", (*CODED, *WRITTEN)), "checks")
+    students = [f"simulated_{number}" for number in range(size)]
+    with book.database.writing():
+        register(book, map(Identity, students), waiting=())
+        for student in students:
+            save_result(book, student, Inputs(student, "checks", ""), simulated_result(rng))
+        # The desk has the most to read when marking is nearly over.
+        unmarked = [answer.seen for answer in book.marking.answers(WRITTEN[0].name)]
+        book.marking.mark(WRITTEN[0].name, unmarked[2 * MOVES :], 3, "Clear and complete.")
+    return book
+
+
+def time_pages(book: Gradebook, size: int) -> None:
+    for write, name in [(write_feedback, "feedback"), (write_report, "report.html")]:
+        start = time.process_time()
+        write(book, book.folder / name)
+        print(f"{name:<24}{1000 * (time.process_time() - start) / size:6.1f} ms of CPU for each student")
+    print(f"{'peak memory':<24}{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:6.0f} MiB")
+
+
+def time_desk(address: str) -> None:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.goto(f"{address}mark?question={WRITTEN[0].name}")
+        for key, action in [("Enter", "save and show the next"), ("j", "show the next")]:
+            times = sorted(page.evaluate(TIME_ONE_MOVE, key) for _ in range(MOVES))
+            slow = times[int(0.95 * MOVES)]
+            print(
+                f"{action:<24}{statistics.median(times):6.0f} ms median, {slow:.0f} ms at the 95th percentile"
+            )
+
+
+def main(size: int) -> None:
+    with tempfile.TemporaryDirectory() as folder, simulated_class(Path(folder), size) as book:
+        print(f"{size} students")
+        time_pages(book, size)
+        command = [sys.executable, "-m", "autograder", "review", folder]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as desk:
+            try:
+                assert desk.stdout
+                time_desk(re.findall(r"http://\S+", desk.stdout.readline())[0])
+            finally:
+                desk.kill()
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 3000)
