@@ -48,7 +48,8 @@ def grade(
         typer.Option(help="Without it, students' code runs with all your rights and can read the answers."),
     ] = True,
     reveal_hidden: Annotated[
-        bool | None, typer.Option(help="Show students the hidden cases that they failed. Remembered.")
+        bool | None,
+        typer.Option(help="Put failed hidden cases, rubrics and model answers in feedback. Remembered."),
     ] = None,
     forget: Annotated[
         list[str] | None,

@@ -69,7 +69,7 @@ def grade_class(
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ltgrade-"))).resolve()
             recording.copy_gradebook(out, folder, bundle.manifest)
             closed += (folder,)
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # It will hold grades and hidden cases.
         stack.enter_context(turn_at("grading", folder))
         book = stack.enter_context(recording.open_for_grading(folder, bundle.manifest, bundle.digest))
         batch = _Batch(book, bundle, dataclasses.replace(settings, closed=settings.closed + closed))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.gradebook import Gradebook, Row
 from autograder.gradebook.facts import digest_of
-from autograder.gradebook.files import replace_file, turn_at
+from autograder.gradebook.files import is_partial, replace_file, turn_at
 from autograder.gradebook.sheets import grades_csv
 
 GRADES, FEEDBACK, REPORT = "grades.csv", "feedback", "report.html"
@@ -26,6 +26,8 @@ def publish(book: Gradebook, *, report: bool = True) -> list[Row]:
         folder = book.folder / FEEDBACK
         folder.mkdir(exist_ok=True)
         on_disk = {page.name for page in folder.iterdir()}
+        for name in filter(is_partial, on_disk):
+            (folder / name).unlink()
         pages = {f"{FEEDBACK}/{row.page}": row for row in rows if row.page}
         changed = {
             file: digests[row.student]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import TypeVar
 
 from msgspec import Struct
@@ -48,7 +49,8 @@ class Directory:
                 claims[found[0]].append(identity.student)
             else:
                 nameless.append(identity)
-        for person, key in list(_match_names(nameless, [p for p in people if p not in claims])):
+        unclaimed = [person for person in people if person not in claims] if nameless else []
+        for person, key in _match_names(nameless, unclaimed):
             claims[person].append(key)
         for person in people:
             keys = claims.get(person) or [self._add_absent(person)]
@@ -72,11 +74,13 @@ class Directory:
     def _join_extensions(self, extensions: tuple[Extension, ...]) -> None:
         students = self.students.values()
         by_id = _index((s.key, _student_ids(s)) for s in students)
-        by_name = _index((s.key, _student_names(s)) for s in students)
+        by_name: dict[str, list[str]] = {}
         for extension in extensions:
             named = extension.student
             keys = [named] if named in self.students else by_id.get(fold(named))
-            keys = keys or list(dict.fromkeys(k for name in spellings(named) for k in by_name.get(name, [])))
+            if not keys:
+                by_name = by_name or _index((s.key, _student_names(s)) for s in students)
+                keys = list(dict.fromkeys(k for name in spellings(named) for k in by_name.get(name, [])))
             if not keys:
                 self.unplaced.append(
                     f"The extensions name {named}, who matches no submission or roster line."
@@ -94,6 +98,7 @@ class Directory:
                     student.extension = extension
 
 
+@lru_cache(maxsize=2**16)
 def fold(identifier: str) -> str:
     """Without case, or the leading zeros that a spreadsheet drops from a number."""
     text = unicodedata.normalize("NFKC", identifier).strip().casefold()

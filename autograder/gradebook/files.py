@@ -41,6 +41,11 @@ def replace_file(path: Path, content: bytes) -> None:
         partial.unlink(missing_ok=True)
 
 
+def is_partial(name: str) -> bool:
+    """Whether this is what `replace_file` leaves behind when it is killed."""
+    return name.startswith(".") and name.endswith(".partial")
+
+
 @contextmanager
 def turn_at(activity: str, folder: Path) -> Iterator[None]:
     """Wait until no other command is doing this in the folder."""

@@ -1,5 +1,6 @@
 """Exact arithmetic on points."""
 
+import math
 from fractions import Fraction
 from functools import lru_cache
 
@@ -12,7 +13,10 @@ def exact(points: float) -> Fraction:
 
 @lru_cache(maxsize=4096)
 def exact_sum(points: tuple[float, ...]) -> Fraction:
-    return sum(map(exact, points), Fraction(0))
+    # Adding whole numbers over one denominator is several times as fast as adding fractions.
+    ratios = [exact(each).as_integer_ratio() for each in points]
+    common = math.lcm(*(denominator for _, denominator in ratios))
+    return Fraction(sum(numerator * (common // denominator) for numerator, denominator in ratios), common)
 
 
 def rounded(points: Fraction, places: int = 2) -> float:
