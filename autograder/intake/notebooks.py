@@ -10,15 +10,18 @@ from autograder.intake import limits
 from autograder.intake.model import Cell, Refused, Work
 
 _Text = str | list[str] | None
-_KINDS: dict[str, Literal["code", "markdown"]] = {
+_KINDS: dict[str, Literal["code", "markdown", "raw"]] = {
     "code": "code",
     "markdown": "markdown",
+    "raw": "raw",
     "heading": "markdown",
+    "html": "markdown",
+    "plaintext": "raw",
 }
 
 
 class _Cell(msgspec.Struct):
-    cell_type: str = "code"
+    cell_type: Literal["code", "markdown", "raw", "heading", "html", "plaintext"] = "code"
     source: _Text = None
     input: _Text = None
     level: Any = None
@@ -81,13 +84,13 @@ def _decode(name: str, text: str) -> _Notebook:
     except json.JSONDecodeError as error:
         if re.search(r"^<{7} ", text, re.MULTILINE):
             cause = "has an unresolved git merge conflict"
-        elif error.pos >= len(text.rstrip()) - 8 or error.msg.startswith("Unterminated"):
+        elif "}" not in text[error.pos :] or error.msg.startswith("Unterminated"):
             cause = "is truncated: its JSON stops before the end of the notebook"
         else:
             cause = f"is damaged: its JSON is invalid at line {error.lineno}"
         raise Refused("unreadable", f"{name} {cause}.") from error
     except (ValueError, RecursionError) as error:
-        raise Refused("unreadable", f"{name} is not a valid notebook: {error}.") from error
+        raise Refused("unreadable", f"{name} is not a valid notebook: {str(error)[:200]}.") from error
 
 
 def _cell(cell: _Cell, number: int) -> Cell:
@@ -100,7 +103,7 @@ def _cell(cell: _Cell, number: int) -> Cell:
     metadata = as_table(cell.metadata)
     tags = metadata.get("tags")
     return Cell(
-        _KINDS.get(cell.cell_type, "raw"),
+        _KINDS[cell.cell_type],
         unix_lines(source),
         number,
         tuple(tag for tag in tags if isinstance(tag, str)) if isinstance(tags, list) else (),

@@ -76,6 +76,10 @@ class Candidate:
         return len(handout & sources) / len(handout) if handout else 0
 
     @cached_property
+    def defined(self) -> set[str]:
+        return self._questions & defined_names(self.code)
+
+    @cached_property
     def answered(self) -> set[str]:
         """The questions whose definition has a line that the handout lacks."""
         given = {line for cell in self._manifest.cells if cell.is_code for line in _code_lines(cell.source)}
@@ -90,8 +94,7 @@ class Candidate:
 
     def leads(self, module: "Candidate") -> bool:
         """Whether this is the submission and the module that it imports a helper, and not a test of it."""
-        mine, theirs = (len(self._questions & defined_names(each.code)) for each in (self, module))
-        return mine >= theirs or self.is_labelled or self.handout_share > 0
+        return len(self.defined) >= len(module.defined) or self.is_labelled or self.handout_share > 0
 
     def looks_finished(self) -> bool:
         if self._manifest.cells:
@@ -101,7 +104,7 @@ class Candidate:
     def objection(self) -> str | None:
         """Why this is not the assignment, if it is not."""
         manifest = self._manifest
-        defined = self._questions & defined_names(f"{self.code}\n{self.helper_code}")
+        defined = self.defined | (self._questions & defined_names(self.helper_code))
         # Content outranks labels: a student may have started from a copy of last week's notebook.
         if 2 * len(defined) > len(self._questions) and not (self._is_foreign and not self.answered):
             return None

@@ -19,20 +19,25 @@ _MARKER = re.compile(r"# ?In ?\[[\d *]*\]:?\s*$|# ?%%(?:\s.*)?$")
 _DEFINITION = re.compile(r"(?:async +)?def\s|class\s|@")
 _STATEMENT = re.compile(r"[^\s#)\]}]")
 _HEADER = re.compile(r"\A(?:#!.*\n|#.*coding[:=].*\n)*+(?:# ---\n(?:# (?!---).*\n)*+# ---\n)?")
+_LEADING_BLANKS = re.compile(r"\A\s*\n")
 _CELL_MAGIC = "get_ipython().run_cell_magic("
 _COLAB_MAGIC = re.compile(
-    r"^# Commented out IPython magic to ensure Python compatibility\.\n(# %%.*\n(?:#.*\n)*+)$", re.MULTILINE
+    r"^# Commented out IPython magic to ensure Python compatibility\.\n(# %%.*\n(?:#.*\n)*+)($)?",
+    re.MULTILINE,
 )
 
 
 def read_script(name: str, text: str) -> Work:
     limits.enforce(len(text), limits.TEXT_CHARACTERS, name, "characters")
     # Colab comments out the whole of a cell such as `%%time`, answers included.
-    text = _COLAB_MAGIC.sub(lambda cell: _uncomment(cell[1]), unix_lines(text) + "\n")
+    # Code right under the comments shows that the student has already undone that.
+    text = _COLAB_MAGIC.sub(
+        lambda cell: cell[0] if cell[2] is None else _uncomment(cell[1]), unix_lines(text) + "\n"
+    )
     lines = _HEADER.sub("", text).split("\n")
     is_marked = any(map(_MARKER.match, lines))
     parts = _marked_parts(lines) if is_marked else _unmarked_parts(_lines("\n".join(lines)))
-    kept = [(kind, source.strip("\n").rstrip(), tags) for kind, source, tags in parts]
+    kept = [(kind, _LEADING_BLANKS.sub("", source).rstrip(), tags) for kind, source, tags in parts]
     limits.enforce(len(kept), limits.CELLS, name, "cells")
     return Work(
         name, [Cell(kind, source, number, tags) for number, (kind, source, tags) in enumerate(kept, 1)]
@@ -64,7 +69,7 @@ def _marked_parts(lines: list[str]) -> Iterator[_Part]:
 
 def _code_then_prose(text: str, *, has_marker: bool) -> Iterator[_Part]:
     """nbconvert gives Markdown cells no marker: they are the blocks of comments after a cell's code."""
-    blocks = text.rstrip().split("\n\n")
+    blocks = re.split(r"\n[ \t]*\n", text.rstrip())
     first_prose = len(blocks)
     while first_prose > has_marker and _is_commented(blocks[first_prose - 1]):
         first_prose -= 1

@@ -108,7 +108,8 @@ class _Handout:
         text = cell.source.strip()
         if not text:
             return [_Piece("placeholder", cell)] if cell.kind != "code" else []
-        if cell.kind == "code" and text not in self._by_source:
+        # An answer's code may have been turned into a Markdown cell by accident.
+        if (cell.kind == "code" or text.startswith("def ")) and text not in self._by_source:
             if not _tag(cell, "answer") and self._is_given_or_answer(cell, text):
                 return [_Piece("handout", cell)]
             return self._typed_as_code(cell, text)

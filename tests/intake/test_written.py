@@ -67,6 +67,7 @@ def test_an_answer_is_found(typed, expected):
         (f"{WHY}\n\n{PLACEHOLDER}",),
         (WHY, PLACEHOLDER, code("import os\nwhile True:\n    os.getcwd()")),
         (WHY, PLACEHOLDER, code("def size(n):\n    # this is my second try at it\n    return 1")),
+        (WHY, PLACEHOLDER, "def size(n):\n    return 1"),
         ("Worked with Jo.", WHY, PLACEHOLDER),
     ],
 )
