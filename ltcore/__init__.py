@@ -49,6 +49,27 @@ from ltcore.pac import (
     split_cost,
     union_bound,
 )
+from ltcore.plots.probability import (
+    plot_bin,
+    plot_bounds,
+    plot_coins,
+    plot_error_regions,
+    plot_hoeffding,
+    plot_pac_experiment,
+    plot_pixel_puzzle,
+    plot_sample_complexity,
+    plot_split_cost,
+)
+from ltcore.plots.regression import plot_bias_variance, plot_fit, plot_fits, plot_learning_curve
+from ltcore.plots.risk import (
+    plot_classifier,
+    plot_error_decomposition,
+    plot_mixture,
+    plot_sample,
+    plot_structural_risk,
+    plot_tradeoff,
+)
+from ltcore.plots.shattering import plot_dichotomies, plot_enclosing_box, plot_growth, plot_radon, plot_sines
 from ltcore.rectangles import Rectangles, bounding_box, enclosing_box_labelling
 from ltcore.regression import (
     PolynomialRegression,
@@ -159,6 +180,30 @@ __all__ = [
     "parrondo_bound",
     "perceptron",
     "pixel_puzzle",
+    "plot_bias_variance",
+    "plot_bin",
+    "plot_bounds",
+    "plot_classifier",
+    "plot_coins",
+    "plot_dichotomies",
+    "plot_enclosing_box",
+    "plot_error_decomposition",
+    "plot_error_regions",
+    "plot_fit",
+    "plot_fits",
+    "plot_growth",
+    "plot_hoeffding",
+    "plot_learning_curve",
+    "plot_mixture",
+    "plot_pac_experiment",
+    "plot_pixel_puzzle",
+    "plot_radon",
+    "plot_sample",
+    "plot_sample_complexity",
+    "plot_sines",
+    "plot_split_cost",
+    "plot_structural_risk",
+    "plot_tradeoff",
     "polynomial_problem",
     "quadratic_features",
     "quadrature",

@@ -100,6 +100,8 @@ def sign_patterns(rows: Matrix) -> set[int]:
 
     The rows must be independent.
     """
+    if not rows:
+        return {0}
     bits = [1 << i for i in range(len(rows[0]))]
     minus_bits = [-bit for bit in bits]
     known: dict[int, set[int]] = {}
@@ -123,10 +125,10 @@ def sign_patterns(rows: Matrix) -> set[int]:
                 patterns.update([mask | side for mask in rest])
         return patterns
 
-    return solve(rows, sum(bits[i] for i in _support(rows)), False) if rows else {0}
+    return solve(rows, sum(bits[i] for i in _support(rows)), False)
 
 
-def best_pivots(rows: Matrix, weights: Sequence[int], first: Sequence[int] | None = None) -> list[int]:
+def best_pivots(rows: Matrix, weights: Sequence[int], first: set[int] | None = None) -> list[int]:
     """Return the pivots that lead to the pattern with the greatest sum of sign times weight.
 
     The rows must be independent. If `first` is given, a best pattern has its first pivot there.

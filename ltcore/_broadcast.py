@@ -37,7 +37,8 @@ def broadcasts(formula: Callable[P, R_co]) -> Broadcasting[P, R_co]:
         results = [
             formula(*cell[: len(args)], **dict(zip(kwargs, cell[len(args) :], strict=True))) for cell in cells
         ]
-        return np.array(results).reshape(cells.shape)
+        too_long = any(type(result) is int and result.bit_length() > 63 for result in results)
+        return np.array(results, dtype=object if too_long else None).reshape(cells.shape)
 
     @functools.wraps(formula)
     def call(*args: P.args, **kwargs: P.kwargs) -> Any:

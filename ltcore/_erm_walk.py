@@ -23,6 +23,7 @@ Complexes: TypeAlias = NDArray[np.complex128]
 
 MAX_WALK_STEPS = 2_000_000_000
 _NEGLIGIBLE = 1e-14
+_ROUNDING = 1e-13
 
 
 def _reach(mean: float) -> int:
@@ -75,7 +76,7 @@ class _Walk:
         outer = self.positives[[0, -1]].sum() * (z_positive - 1) + self.negatives[[0, -1]].sum() * (
             z_negative - 1
         )
-        return left[among.start :] * right[::-1][: len(among)] * np.exp(outer)
+        return np.asarray(left[among.start :] * right[::-1][: len(among)] * np.exp(outer))
 
     def contenders(self) -> tuple[int, range]:
         """Return a cap on the height that loses nothing, and the thresholds that have any chance."""
@@ -108,7 +109,7 @@ def winner_distribution(
     # The transforms vanish except round frequency 0 and, when parity matters, round pi. Start from
     # those two, and move outwards from every frequency that still contributes.
     wanted, done = np.zeros((2, math.prod(periods)), dtype=bool)
-    wanted[[0, np.ravel_multi_index([period // 2 for period in periods], periods)]] = True
+    wanted.reshape(periods)[tuple(period // 2 for period in periods)] = True
     wanted |= _around(np.arange(len(done)) == 0, periods, 14 if len(sizes) == 1 else 6)
     total = np.zeros(len(among))
     while len(batch := np.flatnonzero(wanted & ~done & (np.arange(len(done)) <= mirror))):
@@ -125,7 +126,7 @@ def winner_distribution(
         contributing[batch] = contributing[mirror[batch]] = np.abs(weights).max(axis=0) > _NEGLIGIBLE
         wanted |= _around(contributing, periods, 8 if len(sizes) == 1 else 2)
     chances = np.zeros(len(positives) - 1)
-    chances[among.start : among.stop] = total.clip(0)
+    chances[among.start : among.stop] = np.where(total > _ROUNDING * total.sum(), total, 0)
     return chances / float(chances.sum())
 
 

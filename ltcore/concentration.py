@@ -55,7 +55,7 @@ def _least_size(events: int, epsilon: float, delta: float, scale: float, power: 
     """Return the ceiling of scale * ln(events / delta) / epsilon^power, exactly."""
     tolerance, failure = check.positive("epsilon", epsilon), check.open_probability("delta", delta)
     if 1e-7 < tolerance < 1e7:
-        size = scale * (math.log(events) - math.log(failure)) / tolerance**power
+        size: float = scale * (math.log(events) - math.log(failure)) / tolerance**power
         if 1e-14 * (size + tolerance**-power) < min(size % 1, -size % 1):
             return math.ceil(size)
     # Too close to a whole number, or too large, for floats to decide.
@@ -120,7 +120,8 @@ def deviation_probability(n: int, mu: float, epsilon: float, *, strict: bool = T
     >>> round(deviation_probability(1000, 0.5, 0.05), 7)
     0.0013917
     """
-    n, red = _draws(n), check.probability("mu", mu)
+    n = _draws(n)
+    check.probability("mu", mu)
     check.positive("epsilon", epsilon)
     (m_top, m_bottom), (e_top, e_bottom) = check.as_written(mu), check.as_written(epsilon)
     centre, radius, unit = n * m_top * e_bottom, n * e_top * m_bottom, m_bottom * e_bottom
@@ -131,7 +132,7 @@ def deviation_probability(n: int, mu: float, epsilon: float, *, strict: bool = T
     if low >= 0:
         tails += float(scipy.special.betainc(n - low, low + 1.0, (m_bottom - m_top) / m_bottom))
     if high <= n:
-        tails += float(scipy.special.betainc(high, n - high + 1.0, red))
+        tails += float(scipy.special.betainc(high, n - high + 1.0, m_top / m_bottom))
     return min(tails, 1.0)
 
 

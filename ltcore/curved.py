@@ -27,9 +27,9 @@ class CurvedProblem:
     noise: float = 0.1
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "noise", check.real("noise", self.noise))
-        if not 0 <= self.noise <= 0.5:
+        if not 0 <= check.real("noise", self.noise) <= 0.5:
             raise check.bad("noise", "between 0 and 0.5", self.noise)
+        object.__setattr__(self, "noise", float(self.noise))
 
     def boundary(self, x1: ArrayLike) -> Floats:
         """Return the height of the Bayes boundary, 1.5 x1^2 - 0.5."""
@@ -67,7 +67,7 @@ class CurvedProblem:
         return self.noise + (1 - 2 * self.noise) * disagreement
 
     def _area_between(self, line: HalfSpace) -> float:
-        largest = max(abs(value) for value in (*line.weights, line.bias))
+        largest = max(max(value, -value) for value in (*line.weights, line.bias))
         w1, w2, bias = (float(value / largest) for value in (*line.weights, line.bias))
         w2 = w2 if abs(w2) > 1e-15 else 1e-15
         # Between the points where the line meets the parabola, the top or the bottom, the gap is one

@@ -96,6 +96,11 @@ def _filled(name: str, values: ArrayLike, ndim: int) -> Floats:
     return array
 
 
+def _triangle(tall: Floats) -> Floats:
+    """Return a small matrix whose product with any vector has the same length as that of `tall`."""
+    return np.asarray(np.linalg.qr(tall, mode="r"))
+
+
 def _summary(
     fits: Floats, basis: Floats | None, x: Floats, weights: Floats, truth: Floats, noise: float
 ) -> BiasVariance:
@@ -107,9 +112,8 @@ def _summary(
         along_bias = spread @ (weights * (mean - truth))
     else:
         mean = mean @ basis
-        # Triangular factors give the same sums of squares as the full matrices.
-        pointwise = ((np.linalg.qr(spread, "r") @ basis) ** 2).sum(axis=0) / len(fits)
-        squares = ((spread @ np.linalg.qr((basis * np.sqrt(weights)).T, "r").T) ** 2).sum(axis=1)
+        pointwise = ((_triangle(spread) @ basis) ** 2).sum(axis=0) / len(fits)
+        squares = ((spread @ _triangle((basis * np.sqrt(weights)).T).T) ** 2).sum(axis=1)
         along_bias = spread @ (basis @ (weights * (mean - truth)))
     bias2, variance = float(weights @ (mean - truth) ** 2), float(weights @ pointwise)
     bias2_se, variance_se = map(float, _standard_errors(along_bias, squares))
@@ -276,7 +280,7 @@ def exact_bias_variance(
         basis, smoothers = learner.basis(points, span(designs)), learner.smoothers(designs, span(designs))
         fits = (smoothers @ clean[..., None])[..., 0] @ basis
         stacked = (smoothers.mT * np.sqrt(chances)[:, None, None]).reshape(-1, len(basis))
-        gain = ((np.linalg.qr(stacked, "r") @ basis) ** 2).sum(axis=0)
+        gain = ((_triangle(stacked) @ basis) ** 2).sum(axis=0)
     else:
         check.within_limit(
             "entries in the smoother matrix", designs.shape[1] * max(designs.shape[1], len(points))

@@ -26,6 +26,10 @@ _QUICK_SWEEP = 20_000
 """Below this many steps, sweeping is quicker than asking a linear program for a separator first."""
 
 
+_FEW = 26
+"""The rank of this many points and coordinates is quick to find, and enough to refuse a hopeless case."""
+
+
 def _integer_rows(points: Points, intercept: bool) -> tuple[Matrix, list[int]]:
     """Return each coordinate as a row of integers, and what it was multiplied by."""
     scaled = [([1] * len(points), 1)] * intercept + [_points.as_integers(axis) for axis in points.T.tolist()]
@@ -43,6 +47,39 @@ def _dependency(points: Points, intercept: bool) -> list[int] | None:
 
 def _sweep_steps(size: int, rank: int) -> int:
     return size * binomial_sum(size, max(rank - 2, 0)) * max(rank - 2, 1)
+
+
+def _check_sweep(size: int, rank: int) -> None:
+    check.within_limit("steps of exact ERM on inseparable data", _sweep_steps(size, rank), MAX_SWEEP)
+
+
+def _promising_pivots(points: Floats, weights: Ints) -> set[int]:
+    """Rotate a line about every point in floats, and return the points about which the best line may turn.
+
+    Cuts between clearly different slopes are real, so they bound a point's score from below. The points
+    whose slopes nearly tie bound what any other cut could add.
+    """
+    x, y = np.ascontiguousarray(points.T)
+    least, most = np.empty((2, len(x)), dtype=np.int64)
+    block = max(50_000 // len(x), 1)
+    for start in range(0, len(x), block):
+        pivots = np.arange(start, min(start + block, len(x)))
+        with np.errstate(all="ignore"):
+            slopes = (y - y[pivots, None]) / (x - x[pivots, None])
+        # Vertical lines come last, and then the pivot itself, which is dropped.
+        slopes[np.isinf(slopes)] = 1e300
+        slopes[pivots - start, pivots] = np.inf
+        order = slopes.argsort()[:, :-1]
+        slopes = slopes.take(order + len(x) * (pivots - start)[:, None])
+        # Points are sorted, so those before the pivot lie behind it.
+        signed = weights.take(order) * np.where(order < pivots[:, None], -1, 1)
+        sums = signed.cumsum(axis=1)
+        scores = np.abs(2 * sums - sums[:, -1:])
+        tied = slopes[:, 1:] - slopes[:, :-1] <= 2e-15 * np.abs(slopes[:, 1:])
+        scores[:, :-1][tied] = 0
+        least[pivots] = scores.max(axis=1) + np.abs(weights[pivots])
+        most[pivots] = least[pivots] + 2 * tied.sum(axis=1) * np.abs(weights).max()
+    return {int(least.argmax()), *np.flatnonzero(most > least.max()).tolist()}
 
 
 @dataclass(frozen=True)
@@ -85,8 +122,7 @@ class HalfSpaces(ExactClass):
         return _arrangement.independent_rows(_integer_rows(points, self.intercept)[0])
 
     def _most(self, points: Points) -> int:
-        # The rank of a few points bounds the count from below, and so refuses a hopeless case at once.
-        rank = len(self._basis(points[:40]))
+        rank = len(self._basis(points[:_FEW, :_FEW]))
         _points.power_of_two("labellings", rank, MAX_COUNTED)
         if rank < self.vc_dimension:
             rank = len(self._basis(points))
@@ -127,11 +163,19 @@ class HalfSpaces(ExactClass):
         1
         """
         points, weights = _points.merged(*_points.examples(x, y, self.dim))
-        if _sweep_steps(len(points), min(self.vc_dimension, len(points), 40)) > _QUICK_SWEEP:
+        steps = _sweep_steps(len(points), min(self.vc_dimension, len(points), _FEW))
+        if steps > _QUICK_SWEEP * (20 if self._screens(points) else 1):
             separator = self._separator(points[weights != 0], np.sign(weights[weights != 0]))
             if separator is not None:
                 return separator
         return self._swept(points, weights)
+
+    def _screens(self, points: Points) -> bool:
+        """Return whether floats can rule out most pivots: in the plane, where no slope can overflow."""
+        if (self.dim, self.intercept) != (2, True) or points.dtype == object or len(points) < 10:
+            return False
+        sizes = np.abs(points)
+        return bool(((sizes == 0) | ((sizes > 1e-100) & (sizes < 1e100))).all())
 
     def _from_coefficients(self, values: list[_points.Number]) -> HalfSpace:
         return HalfSpace(tuple(values[self.intercept :]), values[0] if self.intercept else 0.0)
@@ -159,13 +203,13 @@ class HalfSpaces(ExactClass):
             active = np.union1d(active, np.argsort(margins)[:batch])
 
     def _swept(self, points: Points, weights: Ints) -> HalfSpace:
-        # The rank of a few points is enough to refuse a hopeless case at once.
-        for part in (points[:40, :40], points):
-            basis = self._basis(part)
-            if len(basis) < len(part):
-                steps = _sweep_steps(len(points), len(basis))
-                check.within_limit("steps of exact ERM on inseparable data", steps, MAX_SWEEP)
-        pivots = _arrangement.best_pivots(basis, weights.tolist()) if len(basis) < len(points) else []
+        if len(points) > max(self.vc_dimension, _FEW):
+            _check_sweep(len(points), len(self._basis(points[:_FEW, :_FEW])))
+        basis = self._basis(points)
+        if len(basis) < len(points):
+            _check_sweep(len(points), len(basis))
+        first = _promising_pivots(points, weights) if self._screens(points) and len(basis) == 3 else None
+        pivots = _arrangement.best_pivots(basis, weights.tolist(), first) if len(basis) < len(points) else []
         rows, scales = _integer_rows(points, self.intercept)
         function = _arrangement.function_through(rows, weights.tolist(), pivots)
         coefficients = [value * scale for value, scale in zip(function, scales, strict=True)]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ltcore import _checks as check
 from ltcore._checks import Bools, Ints
-from ltcore._points import Number, Points, PointsLike, as_rows, exact_array, exact_number
+from ltcore._points import Number, Points, PointsLike, as_integers, as_rows, exact_array, exact_number
 
 Hypothesis: TypeAlias = Callable[[Any], Any]
 """Any function from an array of points to an array of -1 and +1."""
@@ -58,9 +57,10 @@ def _between(values: Points, low: Number, high: Number) -> Bools:
 
 
 def _exact_tuple(name: str, values: Any, infinite: bool = True) -> tuple[Number, ...]:
-    if not np.iterable(values) or not len(values):
+    numbers = tuple(exact_number(name, value, infinite) for value in values) if np.iterable(values) else ()
+    if not numbers:
         raise check.bad(name, "a sequence of at least one number", values)
-    return tuple(exact_number(name, value, infinite) for value in values)
+    return numbers
 
 
 @dataclass(frozen=True)
@@ -166,13 +166,17 @@ class HalfSpace:
 
     def _contains(self, rows: Points) -> Bools:
         inside, certain = np.zeros((2, len(rows)), dtype=bool)
-        if rows.dtype != object and all(not w or 1e-300 < abs(w) < 1e300 for w in (*self.weights, self.bias)):
+        if rows.dtype != object and all(
+            not w or 1e-300 < max(w, -w) < 1e300 for w in (*self.weights, self.bias)
+        ):
             weights, bias = np.array(self.weights, dtype=float), float(self.bias)
             with np.errstate(all="ignore"):
                 score = rows @ weights + bias
                 rounding = (len(weights) + 2) * 2.0**-52 * (np.abs(rows) @ np.abs(weights) + abs(bias))
                 inside, certain = score > 0, np.abs(score) > rounding + 1e-300
-        for index in np.flatnonzero(~certain):
-            terms = zip(self.weights, rows[index].tolist(), strict=True)
-            inside[index] = sum(Fraction(w) * Fraction(x) for w, x in terms) >= -self.bias
+        if not certain.all():
+            (*whole_weights, whole_bias), _ = as_integers((*self.weights, self.bias))
+            coordinates, scale = as_integers(rows[~certain].ravel().tolist())
+            exact = np.array(coordinates, dtype=object).reshape(-1, len(whole_weights))
+            inside[~certain] = exact.dot(np.array(whole_weights, dtype=object)) + whole_bias * scale >= 0
         return np.asarray(inside)

@@ -17,6 +17,7 @@ from ltcore.hypotheses import Box, HalfSpace, Hypothesis, IntervalUnion, Thresho
 
 _TAIL_LEVELS = np.concatenate([10.0 ** np.arange(-15, -2), np.arange(1, 65) / 128])
 _STEPS_BETWEEN_QUANTILES = 32
+_TIE = 1e-13
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,8 @@ class Mixture:
         object.__setattr__(self, "prior", check.probability("prior", self.prior))
         for name, distribution in (("positive", self.positive), ("negative", self.negative)):
             usable = all(hasattr(distribution, method) for method in ("logpdf", "ppf", "rvs", "support"))
-            if not usable or getattr(distribution, "numargs", 0):
+            open_parameters = getattr(distribution, "numargs", 0)
+            if not usable or open_parameters:
                 raise check.bad(
                     name, "a frozen continuous distribution, such as stats.beta(5, 1)", distribution
                 )
@@ -90,9 +92,14 @@ class Mixture:
         grid = np.unique(np.concatenate([grid, dips, far[np.isfinite(self._log_odds(far))]]))
         odds = self._log_odds(grid)
         # The ends of the support have no mass, and a density may jump or vanish at just those points.
-        usable = ~np.isnan(odds) & ~np.isin(grid, [*self.positive.support(), *self.negative.support()])
-        # Equal densities differ by rounding, which must not count as crossings.
-        labels = odds[usable] >= -1e-13
+        ends = [*self.positive.support(), *self.negative.support()]
+        usable = ~np.isnan(odds) & ~np.isin(grid, ends)
+        # Rounding is no crossing: neither between equal densities, nor in heavy tails that approach a tie.
+        clear = np.flatnonzero(np.abs(odds) > _TIE)
+        if len(clear):
+            usable[: clear[0]] &= min(ends) > -math.inf
+            usable[clear[-1] + 1 :] &= max(ends) < math.inf
+        labels = odds[usable] >= -_TIE
         return _union(label_changes(lambda x: self._log_odds(x) >= 0, grid[usable], labels), labels)
 
     def bayes_predictor(self) -> IntervalUnion:
@@ -103,7 +110,7 @@ class Mixture:
     def boundaries(self) -> Floats:
         """The points at which the Bayes predictor changes label."""
         ends = np.array(self._bayes.intervals, dtype=float).ravel()
-        return ends[np.isfinite(ends)]
+        return ends.compress(np.isfinite(ends))
 
     @cached_property
     def _bayes_risk(self) -> float:
@@ -202,7 +209,7 @@ class Mixture:
 def _mass(distribution: Any, ends: Floats) -> Floats:
     # Subtract in the nearer tail, so that a tiny mass keeps its digits.
     below, above = distribution.cdf(ends), distribution.sf(ends)
-    return np.where(below[0] < 0.5, below[1] - below[0], above[0] - above[1]).clip(0)
+    return np.asarray(np.where(below[0] < 0.5, below[1] - below[0], above[0] - above[1]).clip(0))
 
 
 def _union(changes: Floats, labels: Bools) -> IntervalUnion:

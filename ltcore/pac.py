@@ -58,7 +58,8 @@ def lowest_coin_distribution(coins: int, flips: int, mu: float = 0.5) -> Floats:
         # ln P(every coin has at least k heads), from whichever tail is known more accurately.
         log_all = float(coins) * np.where(fewer < 0.5, np.log1p(-fewer), np.log(at_least))
         log_all = np.concatenate([[0], log_all, [-np.inf]])
-        return np.nan_to_num(np.exp(log_all[:-1]) * np.abs(np.expm1(np.diff(log_all))))
+        chances: Floats = np.exp(log_all[:-1]) * np.abs(np.expm1(np.diff(log_all)))
+    return np.nan_to_num(chances)
 
 
 @broadcasts

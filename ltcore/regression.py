@@ -166,7 +166,7 @@ class PolynomialRegression:
         values = np.swapaxes(
             np.polynomial.legendre.legvander((2 * x - low - high) / (high - low), size - 1), -1, -2
         )
-        return values if self.intercept else values * x[..., None, :]
+        return np.asarray(values if self.intercept else values * x[..., None, :])
 
     def smoothers(self, designs: Floats, domain: Interval) -> Floats:
         """Return, for each row of x values, the matrix that turns y into weights on the `basis`."""
@@ -211,9 +211,8 @@ def best_polynomial(problem: RegressionProblem, degree: int) -> tuple[Any, float
     >>> round(best_polynomial(polynomial_problem(), 1)[1], 5)
     0.0138
     """
-    learner = PolynomialRegression(degree)
-    x, weights = quadrature(checked_problem(problem).domain, 128 + learner.degree)
-    basis, target = learner.basis(x, problem.domain), outputs("target", problem.target, x)
-    coefficients = basis @ (weights * target) / (basis**2 @ weights)
-    series = np.polynomial.Legendre(coefficients, problem.domain)
-    return series, float(weights @ (coefficients @ basis - target) ** 2)
+    degree = PolynomialRegression(degree).degree
+    x, weights = quadrature(checked_problem(problem).domain, 128 + degree)
+    target = outputs("target", problem.target, x)
+    series = np.polynomial.Legendre.fit(x, target, degree, problem.domain, w=np.sqrt(weights))
+    return series, float(weights @ (series(x) - target) ** 2)

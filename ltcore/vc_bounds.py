@@ -110,9 +110,12 @@ def vc_iteration(d: int, epsilon: float, delta: float, *, start: float = 1000, s
 def _log_growth(growth: Growth, n: int) -> float:
     if not callable(growth):
         raise check.bad("growth", "a function from a number of points to a number of labellings", growth)
-    labellings = growth(n)
+    try:
+        labellings = growth(n)
+    except OverflowError:
+        labellings = math.inf
     if not isinstance(labellings, numbers.Real) or not 1 <= labellings < math.inf:
-        raise check.bad(f"growth({n})", "finite and at least 1", labellings)
+        raise check.bad(f"growth({n})", "finite and at least 1 (integers do not overflow)", labellings)
     return math.log(labellings)
 
 
