@@ -13,10 +13,11 @@ from autograder.gradebook.points import format_points
 from autograder.gradebook.store import Gradebook
 from autograder.web.guard import protect
 from autograder.web.outcomes import outcomes
-from autograder.web.piles import Pile, Piles
+from autograder.web.piles import AnswerCache, Pile, Piles
 from autograder.web.rendering import render
 
 STUDENTS_LISTED = 200
+NAMES_SHOWN = 10
 
 
 def create_desk(book: Gradebook, token: str, marker: str, publish: Callable[[], object]) -> Flask:
@@ -45,6 +46,9 @@ class _Desk:
         self._book = book
         self._marker = marker
         self._publish = publish
+        self._cache = AnswerCache(book)
+        # What stood behind each page shown, kept here so that the page holds no student's name.
+        self._shown: dict[str, list[Seen]] = {}
 
     def overview(self, notice: str = "") -> str:
         written = [question for question in self._book.manifest.questions if question.kind == "written"]
@@ -58,9 +62,11 @@ class _Desk:
     def answer(self) -> str:
         """Show the pile named by `answer`, or else the first one to mark that follows `after`."""
         question = self._written_question()
-        piles = self._piles(question)
-        pile = piles.find(request.args.get("answer", "")) or piles.next_to_mark(request.args.get("after", ""))
-        return self._answer_page(question, piles, pile)
+        query = request.args
+        with self._book.database.reading():
+            piles = self._piles(question)
+            pile = piles.find(query.get("answer", "")) or piles.next_to_mark(query.get("after", ""))
+            return self._answer_page(question, piles, pile)
 
     def mark(self) -> ResponseReturnValue:
         question, form = self._written_question(), request.form
@@ -69,9 +75,9 @@ class _Desk:
             if "forget" in form:
                 self._book.marking.delete_comment(form.get("forget", 0, type=int))
             elif "clear" in form:
-                self._save_mark(question, digest, None, "")
+                self._save_mark(question, None, "")
             else:
-                self._save_mark(question, digest, _points(form["points"], question), _typed("comment"))
+                self._save_mark(question, _points(form["points"], question), _typed("comment"))
                 return redirect(_link("answer", question=question.name, after=digest), 303)
         except UserError as error:
             piles = self._piles(question)
@@ -112,6 +118,7 @@ class _Desk:
             self._book.marking.override(question.name, seen, points, reason, self._marker)
         except UserError as error:
             return self.student(str(error)), _status(error)
+        self._cache.refresh(question.name, [seen])
         return redirect(_link("student", student=key), 303)
 
     def report(self) -> ResponseReturnValue:
@@ -120,20 +127,13 @@ class _Desk:
     def feedback(self, page: str) -> ResponseReturnValue:
         return send_from_directory(self._book.folder.resolve() / "feedback", page)
 
-    def _save_mark(self, question: Question, digest: str, points: float | None, comment: str) -> None:
-        marking = self._book.marking
+    def _save_mark(self, question: Question, points: float | None, comment: str) -> None:
+        marking, seen = self._book.marking, self._shown.get(request.form["version"]) or abort(400)
         with self._book.database.writing():
-            answers = [a for a in marking.answers(question.name) if a.readable and a.seen.digest == digest]
-            if not answers:
-                raise Conflict("This answer has been replaced by a newer one. Your mark was not saved.")
-            pile = Pile(digest, answers)
-            if pile.version != request.form["version"]:
-                mark = pile.mark
-                what = f"{mark.marker} gave it {format_points(mark.points)}" if mark else "it has changed"
-                raise Conflict(f"Not saved: since you opened this answer, {what}.")
-            marking.mark(question.name, [answer.seen for answer in answers], points, comment, self._marker)
+            marking.mark(question.name, seen, points, comment, self._marker)
             if comment and "reuse" in request.form:
                 marking.save_comment(question.name, comment, points)
+        self._cache.refresh(question.name, seen)
 
     def _answer_page(
         self,
@@ -145,8 +145,8 @@ class _Desk:
     ) -> str:
         if pile is None:
             return self._page("finished.html", question=question, piles=piles)
-        students = [answer.seen.student for answer in pile.answers]
-        result = self._book.result(students[0])
+        seen = self._shown[pile.version] = [answer.seen for answer in pile.answers]
+        result = self._book.result(seen[0].student)
         answered = {answer.name: answer for answer in result.questions} if result else {}
         return self._page(
             "answer.html",
@@ -154,7 +154,7 @@ class _Desk:
             piles=piles,
             pile=pile,
             answer=answered.get(question.name),
-            named=[self._book.row(student) for student in students[:10]] if _shows_names() else [],
+            named=[self._book.row(each.student) for each in seen[:NAMES_SHOWN]] if _shows_names() else [],
             comments=self._book.marking.comments(question.name),
             typed=request.form if keep_typing else None,
             error=str(error or ""),
@@ -166,7 +166,7 @@ class _Desk:
         return render(f"desk/{template}", **{"error": "", "notice": "", **shared, **values})
 
     def _piles(self, question: Question) -> Piles:
-        return Piles(self._book.marking.answers(question.name), self._marker)
+        return Piles(self._cache.answers(question.name), self._marker)
 
     def _question(self, name: str) -> Question:
         return next((q for q in self._book.manifest.questions if q.name == name), None) or abort(404)

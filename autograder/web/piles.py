@@ -1,10 +1,12 @@
 """One written question's answers, with identical ones in a pile that is marked once."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.gradebook.facts import Mark, digest_of
-from autograder.gradebook.marking import AnswerState
+from autograder.gradebook.marking import AnswerState, Seen
+from autograder.gradebook.store import Gradebook
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +26,7 @@ class Pile:
 
     @property
     def version(self) -> str:
-        """Changes when anyone decides on one of these answers, or a student joins or leaves the pile."""
+        """Names these answers and the decisions on them so far."""
         return digest_of([answer.seen for answer in self.answers])
 
 
@@ -51,6 +53,31 @@ class Piles:
     def next_to_mark(self, after: str) -> Pile | None:
         start = self.position.get(after, -1) + 1
         return next((pile for pile in self.all[start:] + self.all[:start] if pile.to_mark), None)
+
+
+class AnswerCache:
+    """Spares reading the whole class for each answer shown. Any other command's write empties it."""
+
+    def __init__(self, book: Gradebook) -> None:
+        self._book = book
+        self._data_version = None
+        self._answers: dict[str, dict[str, AnswerState]] = {}
+
+    def answers(self, question: str) -> list[AnswerState]:
+        with self._book.database.reading() as sql:
+            (data_version,) = sql.execute("PRAGMA data_version").fetchone()
+            if data_version != self._data_version:
+                self._data_version, self._answers = data_version, {}
+            if question not in self._answers:
+                self._answers[question] = {a.seen.student: a for a in self._book.marking.answers(question)}
+            return list(self._answers[question].values())
+
+    def refresh(self, question: str, decided: Iterable[Seen]) -> None:
+        """Call after writing through this gradebook, which SQLite's `data_version` does not count."""
+        with self._book.database.reading():
+            known = self._answers.get(question, {})
+            for student in known.keys() & {seen.student for seen in decided}:
+                (known[student],) = self._book.marking.answers(question, student)
 
 
 def _needs_mark(answer: AnswerState) -> bool:

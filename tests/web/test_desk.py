@@ -90,9 +90,7 @@ def test_two_markers_cannot_silently_overwrite_each_other(tmp_path, start_markin
         sam.keyboard.type("3\n")
         expect(sam.locator("#finished")).to_be_visible()
         kim.keyboard.type("1\n")
-        expect(kim.get_by_role("alert")).to_contain_text(
-            "Not saved: since you opened this answer, Sam gave it 3"
-        )
+        expect(kim.get_by_role("alert")).to_contain_text("Sam gave this 3 since you opened it")
         kim.keyboard.type("2\n")  # A quick marker has already typed the next mark.
         assert marks(book) == dict.fromkeys(ALIKE, (3, "", "Sam"))
         kim.get_by_label("Points").fill("1")
@@ -107,7 +105,7 @@ def test_a_mark_goes_only_to_the_answer_that_was_read(tmp_path, start_marking):
         page = start_marking(address)
         gradebook(tmp_path, {"ann": work("Second.")})
         page.keyboard.type("3\n")
-        expect(page.get_by_role("alert")).to_contain_text("replaced by a newer one")
+        expect(page.get_by_role("alert")).to_contain_text("has changed since you opened it")
         assert marks(book) == {}
 
         page = start_marking(address)
