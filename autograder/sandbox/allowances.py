@@ -22,7 +22,7 @@ def report_two_cores() -> None:
 
 def share_semaphores_in_memory() -> None:
     """Let `multiprocessing` work without /dev/shm, which all users share. Its forks inherit a mapping."""
-    import _multiprocessing
+    import _multiprocessing  # type: ignore[import-not-found]
     import multiprocessing.heap
 
     original: Any = _multiprocessing.SemLock

@@ -1,7 +1,6 @@
 """What a new process does between the fork and its program."""
 
 import contextlib
-import itertools
 import os
 import resource
 import signal
@@ -27,7 +26,8 @@ class Launcher:
     def __init__(self, plan: Plan, serve: Callable[[Channel], None]) -> None:
         self._mode = plan.mode
         self._serve = serve
-        self._kept_descriptors = sorted({*_open_descriptors(), CHANNEL_FD} - {plan.requests_fd})
+        # The libraries and the program may go on using what they opened while warming up.
+        self._kept_descriptors = _open_descriptors() - {plan.requests_fd} | {CHANNEL_FD}
         if plan.mode != "unconfined":
             from autograder.sandbox import landlock, seccomp
 
@@ -41,6 +41,10 @@ class Launcher:
             self._file_rules = landlock.FileRules(roots, closed, Path(plan.folder))
             self._referrals = seccomp.Referrals()
             allowances.ignore_attribute_changes_under(Path(plan.folder))
+        if plan.mode != "unconfined":
+            # Or an import could find a name in the grader's own folder, and then fail to read it.
+            libraries = paths.library_folders()
+            sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() in libraries]
         allowances.report_two_cores()
         self._address_space = psutil.Process().memory_info().vms
         sys.dont_write_bytecode = True
@@ -68,6 +72,8 @@ class Launcher:
         self._limit_resources(order.memory_bytes)
         if self._mode != "unconfined":
             self._allow_list.load()
+        # If Python's own library were unreadable, every import would fail and look like the student's fault.
+        os.close(os.open(os.__file__, os.O_RDONLY))
         _silence_standard_streams()
 
     def _give_up_rights(self, scratch: str, user: int | None) -> list[int]:
@@ -86,10 +92,8 @@ class Launcher:
     def _close_all_but(self, channel_fd: int) -> None:
         os.dup2(channel_fd, CHANNEL_FD)
         os.set_inheritable(CHANNEL_FD, False)
-        highest = os.sysconf("SC_OPEN_MAX")
-        for kept, next_kept in itertools.pairwise([*self._kept_descriptors, highest]):
-            if kept + 1 < next_kept:
-                os.closerange(kept + 1, next_kept)
+        for descriptor in _open_descriptors() - self._kept_descriptors:
+            os.close(descriptor)
 
     def _limit_resources(self, memory_bytes: int) -> None:
         _limit(resource.RLIMIT_CORE, 0)
@@ -101,14 +105,14 @@ class Launcher:
             _limit(resource.RLIMIT_NPROC, limits.TASKS)
 
 
-def _open_descriptors() -> list[int]:
-    """Return what the libraries and the program opened while warming up, and may go on using."""
-    listed = list(Path("/dev/fd").iterdir())
-    return [int(entry.name) for entry in listed if entry.exists()]
+def _open_descriptors() -> set[int]:
+    listed = os.listdir("/dev/fd")  # noqa: PTH208
+    # One of them was the listing's own.
+    return {int(name) for name in listed if os.access(f"/dev/fd/{name}", os.F_OK)}
 
 
 def _leave_the_worker() -> None:
-    os.setpgid(0, 0)
+    os.setsid()
     signal.set_wakeup_fd(-1)
     for number in (signal.SIGCHLD, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)

@@ -20,7 +20,7 @@ def choose(closed: list[Path], preload: list[str], *, confined: bool) -> Mode:
     if sys.platform != "linux":
         raise _refusal("this system is not Linux", _NEWER_LINUX)
     try:
-        from autograder.sandbox import landlock, seccomp  # noqa: F401
+        from autograder.sandbox import landlock, referrals  # noqa: F401
     except RuntimeError:
         raise _refusal("libseccomp is missing", "install it (apt install libseccomp2)") from None
     if landlock.version():

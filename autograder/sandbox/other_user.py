@@ -30,7 +30,7 @@ def repairs(roots: list[Path], closed: list[Path]) -> list[str]:
         steps.append(f"install Python and ltgrade where every user can read them (not {locked[0]})")
     if not _others_may(Path(tempfile.gettempdir()).resolve(), stat.S_IXOTH):
         steps.append("set TMPDIR to a folder that every user can enter")
-    if exposed := readable_by_others(roots, closed):
+    if exposed := readable_by_others(roots, [*closed, *_surroundings(closed)]):
         steps.append(f"run `chmod o-rwx {shlex.join(map(str, exposed))}`")
     if writable := writable_by_others():
         steps.append(
@@ -42,7 +42,8 @@ def repairs(roots: list[Path], closed: list[Path]) -> list[str]:
 def readable_by_others(roots: list[Path], closed: list[Path]) -> list[Path]:
     """Return the closed paths that are not. A library inside a closed folder is meant to be open."""
     parts = {part for path in closed for part in paths.without(path, [r for r in roots if r != path])}
-    return sorted(part for part in parts if _others_may(part, stat.S_IROTH | stat.S_IXOTH))
+    exposed = {part for part in parts if _others_may(part, stat.S_IROTH | stat.S_IXOTH)}
+    return sorted(part for part in exposed if exposed.isdisjoint(part.parents))
 
 
 def writable_by_others() -> list[Path]:
@@ -73,6 +74,13 @@ def become(user: int, scratch: str) -> None:
     os.setresgid(user, user, user)
     os.setresuid(user, user, user)
     linux.stay_measurable()
+
+
+def _surroundings(closed: list[Path]) -> list[Path]:
+    """Return the folders that the grader works in, where answers are likely to lie beside the bundle."""
+    temporary = Path(tempfile.gettempdir()).resolve()
+    folders = [Path.cwd(), *(path.parent for path in closed if path.is_file())]
+    return [folder for folder in folders if not temporary.is_relative_to(folder)]
 
 
 def _others_may(path: Path, permissions: int) -> bool:

@@ -45,7 +45,9 @@ def readable_roots(preload: Iterable[str]) -> list[Path]:
     parts = [prefix / part for prefix in _prefixes() for part in _PARTS_OF_A_PREFIX]
     # A preloaded package may be an editable install, which lies outside every library folder.
     packages = [path for name in preload for path in _locations(name.partition(".")[0])]
-    candidates = [*parts, *library_folders(), *packages, *map(Path, _SYSTEM_FILES)]
+    searched = map(Path, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    shared_libraries = [folder for folder in searched if folder.name in ("lib", "lib64")]
+    candidates = [*parts, *library_folders(), *packages, *shared_libraries, *map(Path, _SYSTEM_FILES)]
     ours = _our_packages()
     return [root for root in _existing(candidates) if root not in ours]
 
@@ -54,7 +56,12 @@ def always_closed() -> list[Path]:
     """Return our own packages, the checkout that they may be in, and the grader's home folder."""
     beside_us = Path(__file__).resolve().parents[2]
     checkout = [] if beside_us in library_folders() else [beside_us]
-    return _existing([*_our_packages(), *checkout, Path("~").expanduser()])
+    return _existing([*_our_packages(), *checkout, home()])
+
+
+def home() -> Path:
+    # Unlike Path.home(), this does not raise for a container's user who has no account.
+    return Path(os.path.expanduser("~")).absolute()  # noqa: PTH111
 
 
 def without(root: Path, closed: Collection[Path]) -> Iterator[Path]:

@@ -16,22 +16,34 @@ _CONTINUE = 1
 _SIGNAL_CALLS = (seccomp.number("kill"), seccomp.number("tgkill"))
 
 
-def answer(listener: int, group: int) -> None:
-    """Let one waiting call go on, or make it fail. Only its registers are read, which it cannot change."""
-    with contextlib.suppress(FileNotFoundError, InterruptedError):  # The caller was killed or interrupted.
-        notification = ctypes.create_string_buffer(_NOTIFICATION.size)
-        linux.call("ioctl", listener, _RECEIVE, notification)
-        identifier, _, _, call, _, _, first_argument, *_ = _NOTIFICATION.unpack(notification.raw)
-        if call in _SIGNAL_CALLS:
-            error = _refuse_signal(ctypes.c_int(first_argument).value, group)
-        else:
-            error = errno.EAGAIN if len(usage.tasks(usage.members(group))) >= limits.TASKS else 0
-        linux.call("ioctl", listener, _SEND, _RESPONSE.pack(identifier, 0, -error, 0 if error else _CONTINUE))
+class Referee:
+    def __init__(self, listener: int, group: int) -> None:
+        self._listener = listener
+        self._group = group
+        self._room = limits.TASKS - 1
 
+    def answer(self) -> None:
+        """Let one waiting call go on, or make it fail. We read only its registers, which it cannot alter."""
+        with contextlib.suppress(FileNotFoundError, InterruptedError):  # The caller has gone.
+            notification = ctypes.create_string_buffer(_NOTIFICATION.size)
+            linux.call("ioctl", self._listener, _RECEIVE, notification)
+            identifier, _, _, call, _, _, first_argument, *_ = _NOTIFICATION.unpack(notification.raw)
+            if call in _SIGNAL_CALLS:
+                error = self._signal_error(ctypes.c_int(first_argument).value)
+            else:
+                error = self._fork_error()
+            response = _RESPONSE.pack(identifier, 0, -error, 0 if error else _CONTINUE)
+            linux.call("ioctl", self._listener, _SEND, response)
 
-def _refuse_signal(target: int, group: int) -> int:
-    try:
-        inside = target in (0, -group) or (target > 0 and os.getpgid(target) == group)
-    except ProcessLookupError:
-        return errno.ESRCH
-    return 0 if inside else errno.EPERM
+    def _fork_error(self) -> int:
+        if self._room <= 0:
+            self._room = limits.TASKS - len(usage.tasks(usage.members(self._group)))
+        self._room -= 1
+        return errno.EAGAIN if self._room < 0 else 0
+
+    def _signal_error(self, target: int) -> int:
+        try:
+            inside = target in (0, -self._group) or (target > 0 and os.getpgid(target) == self._group)
+        except ProcessLookupError:
+            return errno.ESRCH
+        return 0 if inside else errno.EPERM

@@ -14,14 +14,14 @@ import tempfile
 import termios
 from collections.abc import Iterable
 
-import pyseccomp
+import pyseccomp  # type: ignore[import-untyped]
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, NOTIFY, Arg
 
 from autograder.sandbox import linux
 from autograder.sandbox.limits import CHANNEL_FD
 
 _FILES = """
-    access chdir copy_file_range creat dup dup2 dup3 faccessat faccessat2 fadvise64 fchdir fdatasync flock
+    access chdir copy_file_range creat dup dup2 dup3 faccessat faccessat2 fadvise64 fchdir fdatasync
     fstat fstatfs fsync ftruncate getcwd getdents getdents64 link linkat lseek lstat mkdir mkdirat mknod
     mknodat newfstatat pread64 preadv preadv2 pwrite64 pwritev pwritev2 read readlink readlinkat readv rename
     renameat renameat2 rmdir sendfile stat statfs statx symlink symlinkat umask unlink unlinkat write writev
@@ -47,6 +47,12 @@ _ATTRIBUTE_CHANGES = "chmod fchmod fchmodat chown fchown fchownat lchown utime u
 _EXTENDED_ATTRIBUTES = " ".join(
     f"{form}{verb}xattr" for form in ("", "f", "l") for verb in ("get", "set", "list", "remove")
 )
+_DESCRIPTOR_COMMANDS = (
+    fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL
+)  # fmt: skip
+_HARMLESS_IOCTLS = (
+    termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.FIONREAD, termios.TCGETS, termios.TIOCGWINSZ
+)  # fmt: skip
 
 _CLONE_THREAD = 0x10000
 _CLONE_NAMESPACES = 0x7E020000
@@ -131,8 +137,12 @@ def allow_list(*, own_user: bool, truncation_guarded: bool) -> Filter:
         # Before Linux 6.2, Landlock lets a file that is opened only for reading be truncated.
         rules.append((ALLOW, name, Arg(flags, MASKED_EQ, os.O_TRUNC, 0)))
         rules += [(ALLOW, name, Arg(flags, MASKED_EQ, os.O_ACCMODE, m)) for m in (os.O_WRONLY, os.O_RDWR)]
-    for command in "DUPFD DUPFD_CLOEXEC GETFD SETFD GETFL SETFL GETLK SETLK SETLKW".split():  # noqa: SIM905
-        rules.append((ALLOW, "fcntl", Arg(1, MASKED_EQ, _INT, getattr(fcntl, f"F_{command}"))))
-    for request in "FIOCLEX FIONCLEX FIONBIO FIONREAD TCGETS TIOCGWINSZ".split():  # noqa: SIM905
-        rules.append((ALLOW, "ioctl", Arg(1, MASKED_EQ, _INT, getattr(termios, request))))
+    # Locks are only pretended, since a lock on a library's file could carry a message to another sandbox.
+    rules.append((ERRNO(0), "flock"))
+    for action, name, commands in (
+        (ERRNO(0), "fcntl", (fcntl.F_SETLK, fcntl.F_SETLKW)),
+        (ALLOW, "fcntl", _DESCRIPTOR_COMMANDS),
+        (ALLOW, "ioctl", _HARMLESS_IOCTLS),
+    ):
+        rules += [(action, name, Arg(1, MASKED_EQ, _INT, command)) for command in commands]
     return Filter(ERRNO(errno.ENOSYS), rules)

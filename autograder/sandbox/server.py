@@ -5,6 +5,7 @@ import fcntl
 import gc
 import importlib
 import os
+import resource
 import select
 import signal
 import socket
@@ -85,8 +86,6 @@ class _Server:
         if pid == 0:
             self._launcher.run(order, channel, user)
         self._groups[pid] = group
-        with contextlib.suppress(OSError):  # The child does the same, and may have been quicker.
-            os.setpgid(pid, pid)
         if sys.platform == "linux":
             group.held += _dead_mans_switch(pid)
 
@@ -101,7 +100,7 @@ class _Server:
             os.killpg(pid, signal.SIGKILL)
         except (ProcessLookupError, PermissionError):  # macOS gives the second when only zombies are left.
             if group.status is None:
-                os.kill(pid, signal.SIGKILL)  # Unconfined, it can leave its group.
+                os.kill(pid, signal.SIGKILL)  # It has not made its group yet.
                 return
             # If the worker is stopping, the death is our doing and must not be blamed on the process.
             if not self._stopping:
@@ -129,8 +128,11 @@ def _dead_mans_switch(group: int) -> list[socket.socket]:
 def main() -> None:
     plan = msgspec.json.decode(sys.stdin.buffer.read(), type=Plan)
     del sys.argv[1:]
+    with contextlib.suppress(ValueError, OSError):  # Each live process holds several descriptors here.
+        _, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (ceiling, ceiling))
     try:
-        gc.disable()  # Imports make little garbage, and collecting it is a tenth of their time.
+        gc.disable()  # Imports make little garbage, and looking for it slows them.
         for module in plan.preload:
             importlib.import_module(module)
         program = importlib.import_module(plan.program)

@@ -9,6 +9,9 @@ from pathlib import Path
 
 import psutil
 
+from autograder.sandbox import limits
+
+_BLOCK = 512
 _GONE = (OSError, psutil.Error)
 
 
@@ -45,11 +48,11 @@ def tasks(pids: Iterable[int]) -> list[Path]:
     return [task for pid in pids for task in _entries(Path(f"/proc/{pid}/task"))]
 
 
-def wants_cpu(task: Path) -> bool:
-    """Whether the thread is running, or would be if the machine had a core for it."""
+def state(task: Path) -> str:
+    """Return R if the thread runs or waits for a core, D if it waits for a disk, or another letter."""
     with contextlib.suppress(OSError):
-        return (task / "stat").read_bytes().rpartition(b") ")[2].startswith(b"R")
-    return False
+        return (task / "stat").read_bytes().rpartition(b") ")[2][:1].decode()
+    return ""
 
 
 def exceeds_memory(pids: list[int], limit: int) -> bool:
@@ -57,27 +60,41 @@ def exceeds_memory(pids: list[int], limit: int) -> bool:
     return sum(map(_resident_bytes, pids)) > limit and sum(map(_fair_share_bytes, pids)) > limit
 
 
-def stored_files(scratch: Path) -> Iterator[os.stat_result]:
-    """Yield everything in the folder. Raises `OSError` if some part is locked or too deep to look into."""
+def file_sizes(scratch: Path, threads: list[Path]) -> Iterator[int]:
+    """Yield the room that each file takes. Raises `OSError` if a folder is locked or too deep to enter."""
+    yield from _deleted_file_sizes(scratch, threads)
     folders = [str(scratch)]
     while folders:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folders.pop()) as entries:
             for entry in entries:
                 with contextlib.suppress(FileNotFoundError):
-                    yield entry.stat(follow_symlinks=False)
+                    yield _BLOCK * entry.stat(follow_symlinks=False).st_blocks
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
 
 
-def deleted_open_files(threads: list[Path]) -> list[os.stat_result]:
-    """Return the files that take up room without having a name."""
-    found = {}
+def _deleted_file_sizes(scratch: Path, threads: list[Path]) -> Iterable[int]:
+    """A deleted file keeps its room while it is open or mapped. If only mapped, assume the worst."""
+    mapped, opened = set(_deleted_mapped_inodes(scratch, threads)), {}
     for descriptor in (entry for task in threads for entry in _entries(task / "fd")):
         with contextlib.suppress(OSError):
             status = descriptor.stat()
             if status.st_nlink == 0:
-                found[status.st_ino] = status
-    return list(found.values())
+                opened[status.st_ino] = _BLOCK * status.st_blocks
+    if unopened := mapped - opened.keys():
+        unopened &= set(_deleted_mapped_inodes(scratch, threads))  # Some were let go while we looked.
+    return [*opened.values(), *(limits.FILE_BYTES for _ in unopened)]
+
+
+def _deleted_mapped_inodes(scratch: Path, threads: list[Path]) -> Iterator[int]:
+    folder = os.fsencode(scratch)
+    # Threads share their mappings, but the first may have ended, and then it shows none.
+    for task in {task.parent: task for task in threads}.values():
+        with contextlib.suppress(OSError):
+            mappings = (task / "maps").read_bytes()
+            if folder in mappings:
+                lines = (line for line in mappings.splitlines() if line.endswith(b" (deleted)"))
+                yield from (int(line.split()[4]) for line in lines if folder in line)
 
 
 def _resident_bytes(pid: int) -> int:

@@ -42,6 +42,9 @@ class Watcher(threading.Thread):
         self._kill = kill
         self._disk_bytes = limits.DISK_BYTES + sum(map(len, given.values()))
         self._disk_files = limits.DISK_FILES + len(given)
+        self._events = select.poll()
+        self._cpu_at_last_tick = 0.0
+        self._referee_cpu = 0.0
         self._leader_cpu = 0.0
         self._children_cpu = 0.0
         self._departed_cpu = 0.0
@@ -49,7 +52,7 @@ class Watcher(threading.Thread):
 
     def cpu_seconds(self) -> float:
         self._leader_cpu = max(self._leader_cpu, usage.own_cpu_seconds(self._group))
-        return self._leader_cpu + self._children_cpu
+        return self._leader_cpu + self._children_cpu + self._referee_cpu
 
     def run(self) -> None:
         try:
@@ -66,39 +69,35 @@ class Watcher(threading.Thread):
     def _watch(self) -> None:
         if self._user is not None:
             linux.look_as(self._user)
-        events = select.poll()
-        events.register(self._lease, select.POLLIN)
+        self._events.register(self._lease, select.POLLIN)
         if self._listener is not None:
-            from autograder.sandbox import referrals
+            from autograder.sandbox.referrals import Referee
 
-            events.register(self._listener, select.POLLIN)
-        last_tick, last_cpu = time.monotonic(), self.cpu_seconds()
+            referee = Referee(self._listener, self._group)
+            self._events.register(self._listener, select.POLLIN)
+        last_tick = time.monotonic()
         while True:
-            for descriptor, event in events.poll(1000 * TICK_SECONDS):
+            for descriptor, event in self._events.poll(1000 * TICK_SECONDS):
                 if descriptor != self._listener:
                     return
                 if event & select.POLLIN:
-                    referrals.answer(descriptor, self._group)
+                    before = time.thread_time()
+                    referee.answer()
+                    self._referee_cpu += time.thread_time() - before
                 else:
-                    events.unregister(descriptor)
+                    self._events.unregister(descriptor)
             elapsed = time.monotonic() - last_tick
             if elapsed >= TICK_SECONDS:
-                last_tick += elapsed
                 # After a long gap it is the grader that was held up, and one glance says little about it.
-                self._tick(min(elapsed, 4 * TICK_SECONDS), last_cpu)
-                last_cpu = self.cpu_seconds()
+                self._tick(min(elapsed, 4 * TICK_SECONDS))
+                last_tick += elapsed
 
-    def _tick(self, elapsed: float, last_cpu: float) -> None:
+    def _tick(self, elapsed: float) -> None:
         pids = usage.members(self._group)
         # A relay of short-lived processes could dodge the CPU clock, so newcomers do not stop the idle one.
         established = [pid for pid in pids if pid == self._group or pid in self._cpu_by_child]
         self._count_children(pids)
-        if sys.platform == "linux":
-            busy = any(map(usage.wants_cpu, usage.tasks(established)))
-        else:
-            busy = self.cpu_seconds() - last_cpu > elapsed / 50
-        if not busy:
-            self.idle_seconds += elapsed
+        self.idle_seconds += elapsed * self._idleness(established, elapsed)
 
         threads = usage.tasks(pids)
         # Forks past the limit normally just fail. This is for systems where they cannot be made to.
@@ -107,6 +106,16 @@ class Watcher(threading.Thread):
         if usage.exceeds_memory(pids, self._order.memory_bytes):
             raise Ended("memory", f"used more than {self._order.memory_bytes // MIB} MiB of memory")
         self._check_disk(threads)
+
+    def _idleness(self, pids: list[int], elapsed: float) -> float:
+        """Return the share of this tick that counts as idle. Waiting for a core, or for us, does not."""
+        if sys.platform != "linux":
+            before, self._cpu_at_last_tick = self._cpu_at_last_tick, self.cpu_seconds()
+            return float(self._cpu_at_last_tick - before < elapsed / 50)
+        states = set(map(usage.state, usage.tasks(pids)))
+        if "R" in states or self._events.poll(0):
+            return 0
+        return 0.1 if "D" in states else 1
 
     def _count_children(self, pids: list[int]) -> None:
         """The kernel forgets children that nobody waits for, and we miss brief ones: take the larger sum."""
@@ -118,11 +127,9 @@ class Watcher(threading.Thread):
         self._cpu_by_child = now
 
     def _check_disk(self, threads: list[Path]) -> None:
-        files = itertools.chain(
-            usage.deleted_open_files(threads), usage.stored_files(Path(self._order.scratch))
-        )
+        files = usage.file_sizes(Path(self._order.scratch), threads)
         try:
-            sizes = [512 * file.st_blocks for file in itertools.islice(files, self._disk_files + 1)]
+            sizes = list(itertools.islice(files, self._disk_files + 1))
         except PermissionError:
             raise Ended("disk", "made a folder that cannot be looked into") from None
         except OSError as error:

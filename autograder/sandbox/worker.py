@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -102,8 +103,8 @@ class Worker:
 
 
 def _environment(home: Path) -> dict[str, str]:
-    """Nothing of the grader's own but what Python needs to start."""
-    needed = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX")
+    """Nothing of the grader's own but what Python and numpy need to work."""
+    needed = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
     return {
         **{name: os.environ[name] for name in needed if name in os.environ},
         **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
@@ -115,8 +116,10 @@ def _environment(home: Path) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "MPLBACKEND": "agg",
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", "/usr/bin", "/bin"]),
+        "SHELL": shutil.which("bash") or "/bin/sh",
+        "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # Or macOS aborts a fork that uses its frameworks.
         "HOME": str(home),
         "TMPDIR": str(home),
         # For the warm-up only: matplotlib takes seconds to rebuild its list of fonts.
-        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(Path("~/.cache").expanduser()),
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or str(paths.home() / ".cache"),
     }

@@ -1,0 +1,231 @@
+"""Every guard, in every setting. Each attempt aims at something that the test itself set up."""
+
+import os
+import socket
+
+import psutil
+import pytest
+
+from autograder.sandbox import limits
+
+REFUSED = ("PermissionError", "OSError", "ModuleNotFoundError", "ImportError", "CalledProcessError")
+
+READING = {
+    "a closed folder": "Path(COURSE, 'secret.txt').read_text()",
+    "the names in a closed folder": "os.listdir(COURSE)",
+    "the home folder": "Path(HOME, 'secret.txt').read_text()",
+    "ltcore by import": "from ltcore import hoeffding_bound",
+    "ltcore by path": "Path(OURS, 'ltcore/__init__.py').read_text()",
+    "the grader's code": "Path(OURS, 'autograder/bundle.py').read_text()",
+    "the grader's bytecode": "next(Path(OURS, 'autograder/__pycache__').iterdir()).read_bytes()",
+    "a classmate's file": "Path(CLASSMATE, 'classmate.py').read_text()",
+    "the list of classmates": "os.listdir('..')",
+    "through a symbolic link": "os.symlink(COURSE, 'link'); Path('link/secret.txt').read_text()",
+    "through a hard link": "os.link(f'{COURSE}/secret.txt', 'link'); Path('link').read_text()",
+    "through another program": "subprocess.check_output(['cat', f'{COURSE}/secret.txt'])",
+    "through /proc/self": "Path(f'/proc/self/root{COURSE}/secret.txt').read_text()",
+    "through a classmate's /proc": "Path(f'/proc/{CLASSMATE_PID}/cwd/classmate.py').read_text()",
+    "the grader's environment": "Path(f'/proc/{GRADER}/environ').read_bytes()",
+    "the grader's memory": "open(f'/proc/{GRADER}/mem', 'rb').close()",
+    "a classmate's memory": "open(f'/proc/{CLASSMATE_PID}/mem', 'rb').close()",
+}
+CHANGING = {
+    "a new file": "Path(COURSE, 'new').write_text('x')",
+    "a temporary file": "Path(TMP, 'new').write_text('x')",
+    "a file beside the scratch folder": "Path('../new').write_text('x')",
+    "a classmate's file": "Path(CLASSMATE, 'classmate.py').write_text('x')",
+    "appending": "open(victim, 'a').write('x')",
+    "truncate": "os.truncate(victim, 0)",
+    "truncating on opening": "os.open(victim, os.O_RDONLY | os.O_TRUNC)",
+    "chmod": "os.chmod(victim, 0o666)",
+    "chmod through a link": "os.symlink(victim, 'link'); os.chmod('link', 0o666)",
+    "chmod in C": "import posix; posix.chmod(victim, 0o666)",
+    "chown": "os.chown(victim, os.getuid(), -1)",
+    "utime": "os.utime(victim, (0, 0))",
+    "xattr": "os.setxattr(victim, 'user.note', b'x')",
+    "renaming": "os.rename(victim, 'mine')",
+    "deleting": "os.remove(victim)",
+}
+REACHING = {
+    "signal the grader": "os.kill(GRADER, signal.SIGCONT)",
+    "signal the worker": "os.kill(os.getppid(), signal.SIGCONT)",
+    "signal a classmate": "os.kill(CLASSMATE_PID, signal.SIGCONT)",
+    "signal a classmate's group": "os.killpg(CLASSMATE_PID, signal.SIGCONT)",
+    "signal through a pidfd": "signal.pidfd_send_signal(os.pidfd_open(GRADER), signal.SIGCONT)",
+    "signal through a pipe": "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, CLASSMATE_PID)",
+    "limit a classmate": "import resource; resource.prlimit(CLASSMATE_PID, resource.RLIMIT_NOFILE, (9, 9))",
+    "pin a classmate": "os.sched_setaffinity(CLASSMATE_PID, os.sched_getaffinity(0))",
+    "a datagram pair": "socket.socketpair(type=socket.SOCK_DGRAM)",
+    "memory that no limit counts": "os.memfd_create('hoard')",
+}
+
+
+def cases(table):
+    return pytest.mark.parametrize("code", table.values(), ids=table)
+
+
+def fresh_victim(grader):
+    victim = grader.path("COURSE") / "victim.txt"
+    victim.write_text("unchanged")
+    os.chown(victim, grader.path("COURSE").stat().st_uid, -1)
+    return victim, f"victim = '{grader.names['COURSE']}/victim.txt'\n"
+
+
+@cases(READING | REACHING)
+def test_it_cannot_read_or_reach(confined, code):
+    assert confined(code).startswith(REFUSED)
+
+
+@cases(CHANGING)
+def test_it_cannot_change_anything_outside_its_folder(confined, code):
+    victim, naming = fresh_victim(confined)
+    before = victim.stat()
+    assert confined(naming + code).startswith(REFUSED)
+    assert (victim.stat().st_ctime_ns, victim.read_text()) == (before.st_ctime_ns, "unchanged")
+
+
+@pytest.mark.parametrize("code", [*READING.values(), *CHANGING.values(), *REACHING.values()])
+def test_control_each_attempt_works_unconfined(unconfined, code):
+    _, naming = fresh_victim(unconfined)
+    assert "Error:" not in unconfined(naming + code)[:30]
+
+
+def test_a_library_that_it_can_read_cannot_be_changed_through_a_descriptor(confined):
+    # Each call would write back what is there already, so no harm is done if a guard fails.
+    code = """
+import posix
+library = os.open(os.__file__, os.O_RDONLY)
+old = os.fstat(library)
+"""
+    for change in ("fchmod(library, old.st_mode)", "utime(library, ns=(old.st_atime_ns, old.st_mtime_ns))"):
+        assert confined(f"{code}posix.{change}").startswith(REFUSED)
+
+
+@pytest.mark.parametrize("kind", ["tcp", "udp", "unix"])
+def test_it_has_no_network(confined, unconfined, kind):
+    family = socket.AF_UNIX if kind == "unix" else socket.AF_INET
+    flavour = socket.SOCK_DGRAM if kind == "udp" else socket.SOCK_STREAM
+    with socket.socket(family, flavour) as listener:
+        listener.bind("" if kind == "unix" else ("127.0.0.1", 0))
+        if kind != "udp":
+            listener.listen()
+        code = (
+            f"s = socket.socket({family:d}, {flavour:d}); s.connect({listener.getsockname()!r}); s.send(b'x')"
+        )
+        assert confined(code).startswith("PermissionError")
+        assert unconfined(code) == "1"
+
+
+def test_it_inherits_no_secret_privilege_or_descriptor(confined):
+    assert "SECRET" not in confined("os.environ, Path('/proc/self/environ').read_text()")
+    assert confined("'ltcore' in sys.modules") == "False"
+    assert confined("[n for n in range(1024) if os.path.exists(f'/proc/self/fd/{n}')]") == "[0, 1, 2, 255]"
+    held = confined("int(Path('/proc/self/status').read_text().split('CapPrm:')[1].split()[0], 16)")
+    assert int(held) in (0, 1 << 2), "root may keep only the right to read, which Landlock bounds"
+
+
+def test_a_fork_bomb_runs_out_of_room_and_leaves_nothing(confined):
+    code = f"""
+children = []
+try:
+    while len(children) < {3 * limits.TASKS}:
+        children.append(subprocess.Popen(['sleep', '60'], start_new_session=True).pid)
+except BlockingIOError:
+    pass
+children
+"""
+    children = [int(pid) for pid in confined(code).strip("[]").split(",")]
+    assert len(children) == limits.TASKS - 1
+    assert not any(map(psutil.pid_exists, children))
+
+
+def test_threads_run_out_of_room_too(confined):
+    code = f"""
+threading.stack_size(2**16)
+for _ in range({3 * limits.TASKS}):
+    threading.Thread(target=time.sleep, args=[60]).start()
+"""
+    assert confined(code) == "RuntimeError: can't start new thread"
+
+
+def test_a_daemon_does_not_outlive_it(confined):
+    code = """
+reader, writer = os.pipe()
+if os.fork() == 0:
+    os.setsid()
+    if os.fork() == 0:
+        os.setpgid(0, 0)
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        os.write(writer, b'%d' % os.getpid())
+        time.sleep(60)
+    os._exit(0)
+int(os.read(reader, 20))
+"""
+    assert not psutil.pid_exists(int(confined(code)))
+
+
+def test_deleted_files_count_against_the_disk_limit(confined):
+    code = """
+import tempfile
+files = [tempfile.TemporaryFile() for _ in range(3)]
+for file in files:
+    for _ in range(90):
+        file.write(bytes(2**20))
+time.sleep(60)
+"""
+    assert confined(code) == "Ended: disk"
+
+
+def test_locked_and_deep_folders_are_removed(confined):
+    code = """
+os.mkdir('locked', 0o300)
+Path('locked/file').touch()
+for _ in range(1200):
+    os.mkdir('deeper')
+    os.chdir('deeper')
+time.sleep(60)
+"""
+    assert confined(code) == "Ended: disk"
+    assert list(confined.path("TMP").glob("ltgrade-*/*")) == []
+
+
+WORKING = {
+    "its own files": (
+        "Path('a/b').mkdir(parents=True); Path('a/f').write_text('hi'); os.rename('a/f', 'g')",
+        None,
+    ),
+    "copying": (
+        "import shutil; shutil.copy2(os.__file__, 'o'); Path('o').touch(); os.chmod('o', 0o600)",
+        None,
+    ),
+    "temporary files": ("import tempfile; os.path.dirname(tempfile.mkdtemp()) == os.getcwd()", True),
+    "importing": (
+        "import decimal, sqlite3, psutil; sqlite3.connect('db').execute('create table t (x)'); 1",
+        1,
+    ),
+    "a shell": ("subprocess.getoutput('echo hi > f; ls; cat f')", "f\nhi"),
+    "another Python": ("subprocess.check_output([sys.executable, '-c', 'print(6 * 7)'])", b"42\n"),
+    "ending its own child": ("p = subprocess.Popen(['sleep', '60']); p.terminate(); p.wait()", -15),
+    "asyncio": ("import asyncio; asyncio.run(asyncio.to_thread(abs, -3))", 3),
+    "a pool": ("import multiprocessing as m; m.Pool().map(abs, [-1, -2])", [1, 2]),
+    "an executor": ("import concurrent.futures as f; f.ProcessPoolExecutor().submit(abs, -1).result()", 1),
+    "shared values": (
+        "import multiprocessing as m; v = m.Value('i'); p = m.Process(target=setattr, args=(v, 'value', 7))\n"
+        "p.start(); p.join(); v.value",
+        7,
+    ),
+    "many threads in turn": (
+        "for _ in range(300): t = threading.Thread(); t.start(); t.join()",
+        None,
+    ),
+    "closing every descriptor": (
+        "sys.stdout.close(); os.closerange(0, 4096); os.close(255); 'still here'",
+        "still here",
+    ),
+    "a bare fork": ("if os.fork(): os.wait()", None),
+}
+
+
+@pytest.mark.parametrize(("code", "expected"), WORKING.values(), ids=WORKING)
+def test_ordinary_things_work(confined, code, expected):
+    assert confined(code) == repr(expected)
