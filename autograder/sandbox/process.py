@@ -62,6 +62,11 @@ class Process:
         """Seconds of CPU so far, with those of its threads and children."""
         return self._cpu_at_last_message - self._cpu_at_start
 
+    @property
+    def idle_seconds(self) -> float:
+        """Seconds so far in which it slept or was blocked, which includes waiting for our next message."""
+        return self._watcher.idle_seconds
+
     def send(self, message: bytes) -> None:
         """Queue a message. This never blocks; if the process has ended, `receive` says how."""
         self._outbox += frame(message)
