@@ -4,9 +4,12 @@ import sys
 
 import typer
 
+from autograder.cli.build import build
+from autograder.cli.demo import demo
 from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.review import review
+from autograder.cli.strength import strength
 from autograder.errors import UserError
 
 app = typer.Typer(
@@ -17,6 +20,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
+app.command()(build)
+app.command()(strength)
 app.command()(grade)
 app.command()(review)
 app.command()(export)

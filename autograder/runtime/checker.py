@@ -21,7 +21,7 @@ class Checker:
         self._records = records
         self._student = student
         self._public: dict[str, tuple[Definition, Trial]] = {}
-        self._verdicts: dict[str, Verdict] = {}
+        self.finished: dict[str, Verdict] = {}
 
     def verdicts(self) -> dict[str, Verdict]:
         # Whatever may be quoted in feedback is collected before the first hidden input is sent.
@@ -30,9 +30,9 @@ class Checker:
         return {name: self.verdict(name) for name in self._records}
 
     def verdict(self, name: str) -> Verdict:
-        if name not in self._verdicts:
-            self._verdicts[name] = self._decide(self._records[name])
-        return self._verdicts[name]
+        if name not in self.finished:
+            self.finished[name] = self._decide(self._records[name])
+        return self.finished[name]
 
     def require(self, name: str, group_name: str) -> None:
         """The body of every otter test case."""
@@ -128,14 +128,10 @@ class Checker:
         verdict.drawing = _drawing(public)
         if verdict.status == "correct":
             return verdict
-        if definition.problem:
-            for group in verdict.groups:
-                if not group.passed and (not group.hidden or verdict.status != "wrong"):
-                    keep = verdict.status == "wrong"
-                    group.message = definition.problem + (f"\n{group.message}" if keep else "")
-            verdict.status = "wrong" if verdict.status == "not attempted" else verdict.status
         if verdict.status == "wrong":
             self._diagnose(verdict, record, definition, best, shown)
+        if definition.problem:
+            _blame(verdict, definition.problem)
         return verdict
 
     def _diagnose(
@@ -150,9 +146,20 @@ class Checker:
             wrong = [n for n in self._wrong_answers_used(record, definition) if n in definition.mentions]
             if wrong:
                 verdict.public_hint = (
-                    f"This calls your {' and '.join(wrong)}, which does not pass its own check yet. Start there. "
-                    "In grading, a slip in an earlier answer costs only that answer."
+                    f"This calls your {' and '.join(wrong)}, which does not pass its own check yet. "
+                    "Start there. In grading, a slip in an earlier answer costs only that answer."
                 )
+
+
+def _blame(verdict: Verdict, problem: str) -> None:
+    """Lead with the real cause, such as a syntax error, and drop the "not defined" that followed from it."""
+    failed = [group for group in verdict.groups if not group.passed]
+    if verdict.status == "wrong":
+        failed[0].message = f"{problem}\n{failed[0].message}"
+    else:
+        verdict.status = "wrong"
+        for group in failed:
+            group.message = problem
 
 
 def _merit(record: Record, trials: list[Trial]) -> tuple[int, bool]:

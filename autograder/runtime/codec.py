@@ -36,6 +36,8 @@ class Code:
 
     name: str
     source: str
+    note: str = ""
+    """What it does, in a line that a student can read."""
 
     def load(self) -> Any:
         namespace: dict[str, Any] = {"__name__": "course_code"}
@@ -80,7 +82,7 @@ class _Flattener:
         if depth > MAX_DEPTH:
             raise Malformed(f"it is nested over {MAX_DEPTH} deep")
         if isinstance(value, Code):
-            return {"code": [value.name, value.source]}
+            return {"code": [value.name, value.source, value.note]}
         if isinstance(value, Opaque):
             return {"opaque": value.type_name}
         if isinstance(value, Mapping):
@@ -144,8 +146,8 @@ def _restore(data: Any, depth: int) -> Any:
             return Fraction(int(top, 16), int(bottom, 16))
         case "complex", [float(real), float(imaginary)]:
             return complex(real, imaginary)
-        case "code", [str(name), str(source)]:
-            return Code(name, source)
+        case "code", [str(name), str(source), str(note)]:
+            return Code(name, source, note)
         case "opaque", str():
             return Opaque(body)
     raise ValueError(f"unknown tag {tag!r}")

@@ -47,7 +47,7 @@ def _read(ax: Axes) -> dict[str, Any]:
 
 
 def _finite(points: Any) -> np.ndarray:
-    xy = np.ma.filled(np.ma.asarray(points, dtype=float), np.nan).reshape(-1, 2)
+    xy: np.ndarray = np.ma.filled(np.ma.asarray(points, dtype=float), np.nan).reshape(-1, 2)
     return np.asarray(xy[np.isfinite(xy).all(axis=1)])
 
 
@@ -85,7 +85,7 @@ def _point_groups(ax: Axes) -> Iterator[Mark]:
 
 def _by_colour(dots: PathCollection) -> Iterator[tuple[str, np.ndarray]]:
     dots.update_scalarmappable()
-    offsets = np.ma.asarray(dots.get_offsets())
+    offsets: np.ndarray = np.ma.asarray(dots.get_offsets())
     faces = np.asarray(dots.get_facecolor())
     colours = faces if len(faces) else np.asarray(dots.get_edgecolor())
     distinct, index = np.unique(colours, axis=0, return_inverse=True)

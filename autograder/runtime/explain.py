@@ -3,6 +3,7 @@
 import builtins
 from textwrap import indent
 
+from .codec import Code
 from .display import show, show_arguments
 from .judge import Case, Fault
 from .outcome import Outcome
@@ -57,8 +58,14 @@ def _failure(outcome: Outcome) -> str:
 def _call(record: Record, case: Case) -> str:
     arguments = show_arguments(case.inputs, record.supplied)
     if record.probe:
-        return f"Check:    {record.probe_note}\nInputs:   {arguments}"
-    return f"Call:     {record.name}({arguments})"
+        lines = [f"Check:    {record.probe.note}", f"Inputs:   {arguments}"]
+    else:
+        lines = [f"Call:     {record.name}({arguments})"]
+    given = [
+        item for value in case.inputs.values() for item in (value if isinstance(value, list) else [value])
+    ]
+    lines += [f"          {code.name}: {code.note}" for code in given if isinstance(code, Code) and code.note]
+    return "\n".join(lines)
 
 
 def behaviour(outcome: Outcome) -> str:

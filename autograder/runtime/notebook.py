@@ -10,8 +10,10 @@ from IPython.core.getipython import get_ipython
 from otter.test_files import GradingResults
 from otter.test_files.exception_test import ExceptionTestFile
 
+_COLOURS = {True: "#2e9e5b", False: "#d9534f"}
 
-class Grader(otter.Notebook):
+
+class Grader(otter.Notebook):  # type: ignore[misc]
     def __init__(self, assignment: str, kit: Path) -> None:
         self._assignment, self._kit = assignment, kit
         super().__init__(tests_dir=str(kit / "tests"))
@@ -51,7 +53,7 @@ def _as_html(results: ExceptionTestFile | GradingResults) -> str:
     # Otter's own HTML is unescaped, which would swallow text such as <class 'list'>.
     style = "white-space: pre-wrap; margin: 4px 0; padding: 6px 10px; border-left: 4px solid"
     return "".join(
-        f'<pre style="{style} {"#2e9e5b" if test.passed_all else "#d9534f"}">{html.escape(_report(test))}</pre>'
+        f'<pre style="{style} {_COLOURS[test.passed_all]}">{html.escape(_report(test))}</pre>'
         for test in _tests(results)
     )
 

@@ -154,7 +154,13 @@ def observer(function: Callable[..., Any], calls: dict[str, Any]) -> Callable[[d
 
 
 def load_functions(inputs: dict[str, Any]) -> dict[str, Any]:
-    return {name: value.load() if isinstance(value, Code) else value for name, value in inputs.items()}
+    return {name: _loaded(value) for name, value in inputs.items()}
+
+
+def _loaded(value: Any) -> Any:
+    if isinstance(value, list) and value and isinstance(value[0], Code):
+        return [_loaded(item) for item in value]
+    return value.load() if isinstance(value, Code) else value
 
 
 def _probed(function: Callable[..., Any], probe: Code) -> Callable[[dict[str, Any]], Any]:

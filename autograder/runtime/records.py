@@ -41,7 +41,6 @@ class Record:
     """The arguments made afresh for each case: `rng`, `ax`."""
     repeats: int = 0
     probe: Code | None = None
-    probe_note: str = ""
     uses: list[str] = field(default_factory=list)
     earlier: list[str] = field(default_factory=list)
     """The functions asked for before this question. Only these may be replaced to retry it."""

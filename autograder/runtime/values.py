@@ -88,7 +88,7 @@ class Values(Judge):
         try:
             if isinstance(expected, int):
                 # A count worked out in floats, such as 119.99999999999999, is still that count.
-                return bool(abs(Fraction(got) - expected) <= min(Fraction(abs(expected) + 1, 10**9), 1e-3))
+                return bool(abs(Fraction(got) - expected) <= min(abs(expected) + 1, 10**6) / 10**9)
             both_nan = cmath.isnan(got) and cmath.isnan(expected)
             return both_nan or cmath.isclose(got, expected, rel_tol=self.rel, abs_tol=self.abs)
         except (OverflowError, ValueError, TypeError):

@@ -1,0 +1,88 @@
+"""Prove that a question's record rewards right answers, and only those."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from textwrap import indent
+
+from autograder.build.answers import Answer
+from autograder.build.recording import Recorder
+from autograder.course.authoring import Question
+from autograder.course.location import Location
+from autograder.runtime.checker import Checker
+from autograder.runtime.codec import encode
+from autograder.runtime.local import LocalStudent
+from autograder.runtime.observe import Namespace, respond
+from autograder.runtime.outcome import read_outcomes
+from autograder.runtime.protocol import Request
+from autograder.runtime.records import Record
+from autograder.runtime.verdict import Verdict
+
+
+def audit(recorder: Recorder, question: Question, record: Record) -> None:
+    """Raise a UserError that names the file, the question and the reason, unless all is well."""
+    for answer in [recorder.models[question.name], *recorder.alternatives(question)]:
+        for verdict in verdicts(recorder, question, record, answer):
+            if failed := next((group for group in verdict.groups if not group.passed), None):
+                detail = indent(failed.staff_detail or failed.message, "    ")
+                raise answer.location.error(
+                    f"{answer.name} should be right, but fails `{failed.name}`:\n{detail}"
+                )
+    for mistake in recorder.mistakes(question):
+        for verdict in verdicts(recorder, question, record, mistake):
+            _require_caught(mistake, verdict, record)
+    if any(group.passed for group in _verdict(record, recorder.loaded.given_namespace()).groups):
+        raise question.location.error("the blank handout passes a check.")
+    if not question.is_variable:
+        _require_varied_groups(recorder, question, record)
+
+
+def verdicts(recorder: Recorder, question: Question, record: Record, answer: Answer) -> Iterator[Verdict]:
+    """Grade an answer in the solution notebook, once for each set of personal numbers."""
+    for student in recorder.students(question):
+        with recorder.notebook.answering(answer, *student):
+            verdict = _verdict(record, recorder.notebook.namespace)
+        yield verdict
+
+
+def _verdict(record: Record, namespace: Namespace) -> Verdict:
+    alone = replace(record, earlier=[])
+    return Checker({record.name: alone}, LocalStudent(namespace)).verdict(record.name)
+
+
+def _require_caught(mistake: Answer, verdict: Verdict, record: Record) -> None:
+    if verdict.status == "correct":
+        fix = (
+            "Draw personal numbers for which it is wrong"
+            if record.personal
+            else "Add cases on which it is wrong"
+        )
+        raise mistake.location.error(f"no hidden group catches the mistake `{mistake.name}`. {fix}.")
+    if verdict.mistake == mistake.name:
+        return
+    if not any(mistake.name in case.mistakes for group in record.groups for case in group.cases):
+        detail = indent(verdict.groups[0].message, "    ")
+        raise mistake.location.error(
+            f"the mistake `{mistake.name}` never returns, so it has no outputs:\n{detail}"
+        )
+    raise mistake.location.error(
+        f"the mistake `{mistake.name}` does not get its own hint, as its outputs are not told apart from another "
+        "mistake's. Merge the two, or add cases on which they differ."
+    )
+
+
+def _require_varied_groups(recorder: Recorder, question: Question, record: Record) -> None:
+    """A group that a constant or a copy of the public cases could pass would pay for a wrong answer."""
+    public = {encode(case.inputs) for case in record.groups[0].cases}
+    for group, (generate, _) in zip(record.groups[1:], question.hidden_groups, strict=True):
+        where = Location.of(generate, question.name)
+        if all(encode(case.inputs) in public for case in group.cases):
+            raise where.error(f"every case of `{group.name}` is also public. Draw other inputs.")
+        reply = respond(
+            recorder.notebook.namespace, Request(record.name, record.calls[group.name], hidden=True)
+        )
+        for outcome in read_outcomes(reply, len(group.cases)):
+            if not any(group.judge.fault(outcome.value, case) for case in group.cases):
+                raise where.error(
+                    f"one fixed result passes every case of `{group.name}`, so returning a constant would earn "
+                    "marks. Add cases with other results to this group."
+                )

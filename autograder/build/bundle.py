@@ -1,0 +1,66 @@
+"""Assemble an assignment's `autograder.zip` on top of the one that Otter Generate makes."""
+
+import inspect
+import json
+import tempfile
+import zipfile
+from pathlib import Path
+
+import msgspec
+
+from autograder.build.kit import Files, test_files
+from autograder.build.notebooks import student_cells
+from autograder.bundle import FORMAT_VERSION, MANIFEST_NAME, Manifest, Question
+from autograder.course.loader import LoadedAssignment
+from autograder.runtime.records import Record
+
+_OTTER_CONFIG = {"show_hidden": True}
+_REQUIREMENTS = "numpy>=2\nscipy\nmatplotlib\n"
+
+
+def bundle_files(loaded: LoadedAssignment, records: list[Record], support: Files) -> Files:
+    tests = test_files(records, {question.name: question.points for question in loaded.questions})
+    manifest = msgspec.json.format(msgspec.json.encode(_manifest(loaded)))
+    extras = {f"files/{name}": content for name, content in support.items()}
+    return _otter_generate(tests) | tests | extras | {MANIFEST_NAME: manifest}
+
+
+def _otter_generate(tests: Files) -> Files:
+    from otter.generate import main as generate
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "tests").mkdir()
+        for path, content in tests.items():
+            if path.count("/") == 1:
+                (folder / path).write_bytes(content)
+        (folder / "config.json").write_text(json.dumps(_OTTER_CONFIG))
+        (folder / "requirements.txt").write_text(_REQUIREMENTS)
+        generate(
+            tests_dir=str(folder / "tests"),
+            output_path=str(folder / "autograder.zip"),
+            config=str(folder / "config.json"),
+            requirements=str(folder / "requirements.txt"),
+            no_environment=True,
+        )
+        with zipfile.ZipFile(folder / "autograder.zip") as archive:
+            return {path: archive.read(path) for path in archive.namelist()}
+
+
+def _manifest(loaded: LoadedAssignment) -> Manifest:
+    cells = student_cells(loaded)
+    names = dict.fromkeys(name for cell in cells for name in cell.questions)
+    questions = tuple(_question(loaded, name) for name in names)
+    is_personal = any(map(loaded.is_personal, loaded.questions))
+    return Manifest(FORMAT_VERSION, loaded.id, loaded.handout.title, questions, tuple(cells), is_personal)
+
+
+def _question(loaded: LoadedAssignment, name: str) -> Question:
+    if written := loaded.checks.written_questions.get(name):
+        prompt = next(cell.source for cell in loaded.handout.prompts() if cell.question == name)
+        model = inspect.cleandoc(loaded.answers[name])
+        return Question(name, "written", written.points, None, prompt, tuple(written.rubric), model)
+    question = loaded.checks.questions[name]
+    return Question(
+        name, "value" if question.is_variable else "function", question.points, question.cpu_seconds
+    )

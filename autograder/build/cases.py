@@ -1,0 +1,144 @@
+"""Draw a question's inputs, and the pool of personal numbers, from the course's seed."""
+
+import hashlib
+import inspect
+import itertools
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from autograder.course.authoring import Function, Question
+from autograder.course.loader import LoadedAssignment
+from autograder.course.location import Location, suggestion
+from autograder.runtime.codec import Malformed, Opaque, decode, encode
+from autograder.runtime.personal import pool_index
+from autograder.runtime.records import PUBLIC
+
+Inputs = dict[str, Any]
+_SUPPLIED = ("rng", "ax")
+_MAX_CASES_IN_GROUP = 1000
+
+
+def derive_seed(loaded: LoadedAssignment, *names: object) -> int:
+    """Depend only on the course's seed and on names, so that editing one question moves no other."""
+    text = "\n".join(map(str, [loaded.course.seed, loaded.id, *names]))
+    return int.from_bytes(hashlib.sha256(text.encode()).digest(), "big")
+
+
+@dataclass(frozen=True)
+class InputGroup:
+    name: str
+    title: str
+    location: Location
+    inputs: list[Inputs]
+
+
+@dataclass(frozen=True)
+class Pool:
+    salt: str
+    numbers: list[Inputs]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """For each entry, a made-up id that selects it."""
+        found: dict[int, str] = {}
+        for number in itertools.takewhile(lambda _: len(found) < len(self.numbers), itertools.count()):
+            found.setdefault(pool_index(f"example{number}", self.salt, len(self.numbers)), f"example{number}")
+        return [found[index] for index in range(len(self.numbers))]
+
+
+def draw_pool(loaded: LoadedAssignment) -> Pool:
+    if loaded.checks.pool is None:
+        return Pool("", [])
+    generate, size = loaded.checks.pool
+    where, rng = Location.of(generate), np.random.default_rng(derive_seed(loaded, "personal numbers"))
+    with where.running(f"`{generate.__name__}`"):
+        # Students get these as literals, so arrays become lists.
+        numbers = [
+            {key: np.asarray(value).tolist() for key, value in generate(rng).items()} for _ in range(size)
+        ]
+    return Pool(f"{derive_seed(loaded, 'salt'):064x}"[:16], [_plain(entry, where) for entry in numbers])
+
+
+def signature(loaded: LoadedAssignment, question: Question) -> inspect.Signature:
+    if question.probe_function is None:
+        return inspect.signature(loaded.answers[question.name])
+    return inspect.Signature(list(inspect.signature(question.probe_function).parameters.values())[1:])
+
+
+def supplied_arguments(loaded: LoadedAssignment, question: Question) -> list[str]:
+    return [name for name in _SUPPLIED if name in signature(loaded, question).parameters]
+
+
+def draw_inputs(loaded: LoadedAssignment, question: Question) -> list[InputGroup]:
+    if not question.public_cases:
+        raise question.location.error("add a case that students can see, with `.public(name=value, ...)`.")
+    if not question.hidden_groups:
+        raise question.location.error("add a group of hidden cases, with `@question.hidden`.")
+    public = [_bind(loaded, question, inputs, where) for inputs, where in question.public_cases]
+    groups = [InputGroup(PUBLIC, "Public checks", question.location, public)]
+    for generate, draws in question.hidden_groups:
+        name, where = generate.__name__, Location.of(generate, question.name)
+        if name in (group.name for group in groups):
+            raise where.error(f"the name `{name}` is taken. Give this group another.")
+        rng = np.random.default_rng(derive_seed(loaded, question.name, name))
+        with where.running(f"`{name}`"):
+            inputs = [_bind(loaded, question, case, where) for case in _generate(generate, draws, rng)]
+        if not 0 < len(inputs) <= _MAX_CASES_IN_GROUP:
+            raise where.error(f"a group holds from 1 to {_MAX_CASES_IN_GROUP} cases.")
+        title = (inspect.getdoc(generate) or name.replace("_", " ").capitalize()).splitlines()[0].rstrip(".")
+        groups.append(InputGroup(name, title, where, inputs))
+    return groups
+
+
+def _generate(generate: Function, draws: int, rng: np.random.Generator) -> list[Any]:
+    is_generator = inspect.isgeneratorfunction(generate)
+    cases = generate(rng) if is_generator else (generate(rng) for _ in range(draws))
+    return list(itertools.islice(cases, _MAX_CASES_IN_GROUP + 1))
+
+
+def _bind(loaded: LoadedAssignment, question: Question, inputs: Any, where: Location) -> Inputs:
+    """Return the inputs as plain data, in the order of the function's parameters."""
+    if not isinstance(inputs, dict):
+        raise where.error('a case is a dict of arguments, such as {"n": 10}.')
+    parameters = signature(loaded, question).parameters
+    given = inputs | dict.fromkeys(supplied_arguments(loaded, question))
+    for name in given.keys() - parameters.keys():
+        advice = suggestion(str(name), parameters) or f" It has: {', '.join(parameters)}."
+        raise where.error(f"the function has no parameter `{name}`.{advice}")
+    for name, parameter in parameters.items():
+        if name not in given and parameter.default is parameter.empty:
+            raise where.error(f"this case gives no `{name}`.")
+    return _plain(
+        {name: _recorded(loaded, given[name], where) for name in parameters if name in given}, where
+    )
+
+
+def _recorded(loaded: LoadedAssignment, value: Any, where: Location) -> Any:
+    if isinstance(value, list) and value and all(map(callable, value)):
+        return [loaded.sources.code(item, where) for item in value]
+    if callable(value):
+        return loaded.sources.code(value, where)
+    if hasattr(value, "__array__") and not isinstance(value, np.ndarray | np.generic):
+        return Opaque(type(value).__name__)  # A DataFrame would silently arrive as an array.
+    return value
+
+
+def _plain(inputs: Inputs, where: Location) -> Inputs:
+    return {name: as_plain_data(value, f"the input `{name}`", where) for name, value in inputs.items()}
+
+
+def as_plain_data(value: Any, what: str, where: Location) -> Any:
+    try:
+        text = encode(value)
+    except Malformed as error:
+        raise where.error(f"{what} cannot be recorded: {error}.") from error
+    if '{"opaque":' in text:
+        kind = text.partition('{"opaque":"')[2].partition('"')[0]
+        raise where.error(
+            f"{what} holds a {kind}, which cannot be recorded. Use numbers, text, lists, dicts and arrays, "
+            "and convert to or from other objects in a probe."
+        )
+    return decode(text)

@@ -1,0 +1,97 @@
+"""The files that kits and bundles share: otter test files, the runtime behind them, and support files."""
+
+import inspect
+import io
+import pprint
+import zipfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from autograder import runtime
+from autograder.build.cases import Pool
+from autograder.runtime import personal
+from autograder.runtime.records import Record
+
+Files = dict[str, bytes]
+
+_TEST_FILE = '''\
+import pathlib
+import sys
+
+from otter.test_files import test_case
+
+OK_FORMAT = False
+name = {name!r}
+checkers = []
+
+
+def check(env, group):
+    """The cases are in lib/records. A grader that runs the student's code elsewhere passes its own checker."""
+    if "__checker__" in env:
+        return env["__checker__"].require(name, group)
+    if not checkers:
+        lib = pathlib.Path(check.__code__.co_filename).resolve().parent / "lib"
+        if str(lib) not in sys.path:
+            sys.path.insert(0, str(lib))
+        from ltcheck.local import local_checker
+
+        checkers.append(local_checker(env, lib / "records"))
+    checkers[0].require(name, group)
+'''
+
+_TEST_CASE = """
+
+@test_case(name={title!a}, points={points!r}, hidden={hidden}, success_message={success!a})
+def case_{number}(env):
+    check(env, {group!a})
+"""
+
+
+def test_files(records: Iterable[Record], points: Mapping[str, float]) -> Files:
+    package = Path(runtime.__file__).parent
+    files = {f"tests/lib/ltcheck/{path.name}": path.read_bytes() for path in sorted(package.glob("*.py"))}
+    for record in records:
+        files[f"tests/{record.name}.py"] = _test_file(record, points[record.name]).encode("ascii")
+        files[f"tests/lib/records/{record.name}.json"] = record.to_text().encode("ascii")
+    return files
+
+
+def _test_file(record: Record, points: float) -> str:
+    hidden_count = len(record.groups) - 1
+    if record.is_variable:
+        passed = "the answer has the right form. Whether it is right is a hidden check."
+    else:
+        passed = "the public checks pass. Hidden checks on other inputs remain."
+    text = _TEST_FILE.format(name=record.name)
+    for number, group in enumerate(record.groups):
+        # `otter check` divides by the points, so in a kit the public group carries a token one.
+        share = points / hidden_count if group.hidden else 0 if hidden_count else 1
+        success = None if group.hidden else passed
+        text += _TEST_CASE.format(
+            title=group.title,
+            points=share,
+            hidden=group.hidden,
+            success=success,
+            number=number,
+            group=group.name,
+        )
+    return text
+
+
+def personal_numbers_file(pool: Pool) -> Files:
+    if not pool.numbers:
+        return {}
+    table = pprint.pformat(pool.numbers, sort_dicts=False, width=110)
+    ending = f"POOL = {table}\n\n\ndef numbers_for(student_id):\n    return choose(student_id, {pool.salt!r}, POOL)\n"
+    return {"my_numbers.py": f"{inspect.getsource(personal)}\n\n{ending}".encode()}
+
+
+def zipped(files: Files) -> bytes:
+    """Zip with fixed dates and order, so that the same sources give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,118 @@
+"""Turn a handout into the student's notebook, and fill one in with answers."""
+
+import ast
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from autograder.build.answers import Answer
+from autograder.bundle import HandoutCell
+from autograder.course.handout import Cell, stub_name
+from autograder.course.loader import LoadedAssignment
+
+PLACEHOLDER = "*Write your answer here, in place of this line.*"
+
+_SET_UP = """\
+# Run this cell first. On Colab, upload {id}-student.zip before you do.
+import importlib.util, pathlib, sys, zipfile
+
+for kit in sorted(pathlib.Path().glob("{id}-student*.zip"), key=lambda path: path.stat().st_mtime):
+    with zipfile.ZipFile(kit) as archive:
+        archive.extractall(members=[name for name in archive.namelist() if name != "{id}.ipynb"])
+assert pathlib.Path("tests/lib").is_dir(), "Put {id}-student.zip in the same folder as this notebook."
+if not importlib.util.find_spec("otter"):
+    %pip install --quiet "otter-grader>=7,<8"
+sys.path.insert(0, str(pathlib.Path("tests/lib").resolve()))
+from ltcheck.notebook import start
+
+grader = start("{id}")"""
+
+_HANDING_IN = """\
+## Handing in
+
+Restart the kernel and run every cell. Passing the public checks is a good sign, but the marks come \
+from hidden checks on other inputs. Then save the notebook, and hand in either the notebook itself or \
+the zip that the last cell makes."""
+
+
+def student_cells(loaded: LoadedAssignment) -> list[HandoutCell]:
+    cells = [made for cell in loaded.handout.cells for made in _expand(loaded, cell)]
+    cells.insert(int(cells[0].role == "prose"), HandoutCell("skipped", _SET_UP.format(id=loaded.id)))
+    closing = [HandoutCell("skipped", "grader.check_all()"), HandoutCell("skipped", "grader.export()")]
+    return [*cells, HandoutCell("prose", _HANDING_IN), *closing]
+
+
+def _expand(loaded: LoadedAssignment, cell: Cell) -> Iterator[HandoutCell]:
+    if cell.role == "prompt":
+        worth = _worth(loaded.checks.written_questions[cell.question].points)
+        yield HandoutCell("prompt", f"**Written question ({worth}).** {cell.source}", (cell.question,))
+        yield HandoutCell("placeholder", PLACEHOLDER, (cell.question,))
+    elif cell.role == "code":
+        names = tuple(name for name, (home, _) in loaded.stubs.items() if home is cell)
+        yield HandoutCell("stub" if names else "given", cell.source, names)
+        for name in names:
+            yield HandoutCell(
+                "skipped", f'grader.check("{name}")  # {_worth(loaded.checks.questions[name].points)}'
+            )
+    else:
+        yield HandoutCell("prose" if cell.role == "prose" else "skipped", cell.source)
+
+
+def _worth(points: float) -> str:
+    return f"{points:g} point{'s' * (points != 1)}"
+
+
+def filled_in(
+    loaded: LoadedAssignment, answers: Mapping[str, Answer], written: Mapping[str, str], student_id: str
+) -> list[HandoutCell]:
+    """Return the student's cells with these answers typed in. Any other question is left untouched."""
+    typed: set[str] = set()
+    cells = []
+    for cell in student_cells(loaded):
+        source = cell.source
+        if cell.role == "placeholder":
+            source = written.get(cell.questions[0], source)
+        elif cell.role == "stub":
+            source = _answered(loaded.stubs[cell.questions[0]][0], answers, typed)
+        if cell.is_code:
+            source = source.replace('student_id = ""', f"student_id = {json.dumps(student_id)}")
+        cells.append(HandoutCell(cell.role, source, cell.questions))
+    return cells
+
+
+def _answered(cell: Cell, answers: Mapping[str, Answer], typed: set[str]) -> str:
+    lines, edits = cell.source.split("\n"), []
+    for node in cell.statements():
+        if answer := answers.get(stub_name(node)):
+            decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
+            first = min(part.lineno for part in [node, *decorators]) - cell.location.line
+            last = (node.end_lineno or node.lineno) - cell.location.line
+            edits.append((slice(first, last + 1), "\n\n\n".join(p for p in answer.parts if p not in typed)))
+            typed.update(answer.parts)
+    for span, text in reversed(edits):
+        lines[span] = [text]
+    return "\n".join(lines)
+
+
+def notebook_bytes(assignment: str, cells: list[HandoutCell]) -> bytes:
+    metadata = {
+        "kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"},
+        "language_info": {"name": "python"},
+        "ltgrade": {"assignment": assignment},
+    }
+    entries = [_entry(cell, number) for number, cell in enumerate(cells, 1)]
+    return json.dumps(
+        {"cells": entries, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}, indent=1
+    ).encode()
+
+
+def _entry(cell: HandoutCell, number: int) -> dict[str, Any]:
+    metadata: dict[str, Any] = {}
+    if cell.role == "skipped":
+        metadata["tags"] = ["otter_ignore"]
+    elif cell.role in ("prompt", "placeholder"):
+        metadata["ltgrade"] = {"prompt" if cell.role == "prompt" else "answer": cell.questions[0]}
+    entry = {"id": f"cell-{number}", "metadata": metadata, "source": cell.source.splitlines(keepends=True)}
+    if cell.is_code:
+        return {"cell_type": "code", **entry, "execution_count": None, "outputs": []}
+    return {"cell_type": "markdown", **entry}

@@ -1,0 +1,184 @@
+"""Run the reference and the mistakes on a question's cases, and keep what they did as a record."""
+
+import copy
+import inspect
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from autograder.build.answers import Answer, Notebook, model_answer, questions_called, variant_answer
+from autograder.build.cases import (
+    as_plain_data,
+    derive_seed,
+    draw_inputs,
+    draw_pool,
+    supplied_arguments,
+)
+from autograder.course.authoring import Question
+from autograder.course.kinds import Draws, Estimate, Satisfies
+from autograder.course.loader import LoadedAssignment
+from autograder.course.location import suggestion
+from autograder.runtime.chance import Distribution, Interval
+from autograder.runtime.display import kind_of, show_arguments
+from autograder.runtime.judge import Case, Judge
+from autograder.runtime.observe import load_functions, observer, respond
+from autograder.runtime.outcome import Outcome, read_outcomes
+from autograder.runtime.protocol import Request
+from autograder.runtime.records import PUBLIC, Group, Record
+from autograder.runtime.values import Choice, Form, Verified
+
+FALSE_FAILURE_CHANCE = 1e-6
+"""The most that chance alone may fail a right answer to one question, over all its cases."""
+
+
+class Recorder:
+    def __init__(self, loaded: LoadedAssignment) -> None:
+        self.loaded = loaded
+        self.pool = draw_pool(loaded)
+        self.models = {question.name: model_answer(loaded, question) for question in loaded.questions}
+        self.notebook = Notebook(loaded, self.models, self.pool.numbers[0] if self.pool.numbers else {})
+
+    def mistakes(self, question: Question) -> list[Answer]:
+        return [variant_answer(self.loaded, question, function) for function in question.mistakes]
+
+    def alternatives(self, question: Question) -> list[Answer]:
+        return [variant_answer(self.loaded, question, function) for function in question.alternatives]
+
+    def students(self, question: Question) -> list[tuple[str, dict[str, Any] | None]]:
+        """Return an id and its numbers for each version of a question that a student can get."""
+        is_personal = self.loaded.is_personal(question)
+        return list(zip(self.pool.ids, self.pool.numbers, strict=True)) if is_personal else [("", None)]
+
+    def record(self, question: Question) -> Record:
+        record = self.record_cases(question)
+        for mistake in self.mistakes(question):
+            for group in record.groups[record.is_variable :]:
+                for case, outcome in zip(
+                    group.cases, self._outcomes(question, record, group, mistake), strict=True
+                ):
+                    if outcome.state == "returned":
+                        case.mistakes[mistake.name] = group.judge.fingerprint(outcome.value, case)
+        hints = {f.__name__: " ".join((inspect.getdoc(f) or "").split()) for f in question.mistakes}
+        # Through text, so that the audit sees exactly what a bundle holds.
+        return Record.from_text(replace(record, hints=hints).to_text())
+
+    def record_cases(self, question: Question) -> Record:
+        """Return a record without the mistakes."""
+        loaded, names = self.loaded, list(self.loaded.stubs)
+        earlier = [q.name for q in loaded.questions[: names.index(question.name)] if not q.is_variable]
+        called = questions_called(loaded, question)
+        for name in {*question.uses, *(n for n in called if not loaded.checks.questions[n].is_variable)}:
+            if name not in earlier:
+                near = suggestion(name, earlier)
+                raise question.location.error(
+                    f"it uses `{name}`, which is not an earlier function in the handout.{near}"
+                )
+        uses = [name for name in earlier if name in called or name in question.uses]
+        record = Record(question.name, [], is_variable=question.is_variable, uses=uses, earlier=earlier)
+        if question.is_variable:
+            salt = self.pool.salt if loaded.is_personal(question) else ""
+            return replace(record, groups=self._variable_groups(question), personal=salt)
+        record = replace(
+            record,
+            supplied=supplied_arguments(loaded, question),
+            repeats=question.judged_by.repeats if isinstance(question.judged_by, Draws) else 0,
+            probe=question.probe_function and loaded.sources.code(question.probe_function, question.location),
+            answer="\n\n".join(s.text for s in loaded.sources.closure(loaded.model(question.name))),
+        )
+        return replace(record, groups=self._function_groups(question, record))
+
+    def _judge(self, question: Question, *, hidden: bool) -> Judge:
+        match kind := question.judged_by:
+            case Satisfies():
+                verify = kind.verify if hidden else kind.public
+                return Verified(self.loaded.sources.code(verify, question.location, secret=hidden))
+            case Draws() | Estimate():
+                if question.is_variable or question.reference is None:
+                    raise question.location.error(
+                        "Draws and Estimate need a function question with a `reference`."
+                    )
+                return Distribution() if isinstance(kind, Draws) else Interval()
+        return kind
+
+    def _variable_groups(self, question: Question) -> list[Group]:
+        cases = []
+        for student in self.students(question):
+            my = [] if student[1] is None else [SimpleNamespace(**student[1])]
+            with self.notebook.answering(self.models[question.name], *student):
+                model = self.notebook.namespace[question.name]
+            with question.location.running("the reference"):
+                expected = question.reference(*my) if question.reference else model
+            cases.append(Case(student[1] or {}, 0, as_plain_data(expected, "the answer", question.location)))
+        form: Judge = Form(kind_of(cases[0].expected))
+        if isinstance(question.judged_by, Satisfies | Choice):
+            form = self._judge(question, hidden=False)
+        return [
+            Group(PUBLIC, "Form of the answer", form, [Case({}, 0, None)]),
+            Group("answer", "The answer", self._judge(question, hidden=True), cases),
+        ]
+
+    def _function_groups(self, question: Question, record: Record) -> list[Group]:
+        drawn = draw_inputs(self.loaded, question)
+        failure = FALSE_FAILURE_CHANCE / sum(len(group.inputs) for group in drawn)
+        groups = []
+        for group in drawn:
+            judge, cases = self._judge(question, hidden=group.name != PUBLIC), []
+            for number, inputs in enumerate(group.inputs):
+                seed = derive_seed(self.loaded, question.name, group.name, number) % 2**31
+                source = "the reference" if question.reference else "the model answer"
+                with question.location.running(f"on ({show_arguments(inputs, record.supplied)}), {source}"):
+                    expected = self._expected(question, record, copy.deepcopy(inputs), seed, failure)
+                cases.append(
+                    Case(inputs, seed, as_plain_data(expected, f"the result of {source}", question.location))
+                )
+            groups.append(Group(group.name, group.title, judge, cases))
+        return groups
+
+    def _expected(
+        self, question: Question, record: Record, inputs: dict[str, Any], seed: int, failure: float
+    ) -> Any:
+        kind, model = question.judged_by, self.loaded.answers[question.name]
+        if question.reference is None or isinstance(kind, Judge):
+            return observer(question.reference or model, record.call_settings())(inputs, seed)
+        arguments = load_functions(
+            {name: value for name, value in inputs.items() if name not in record.supplied}
+        )
+        exact = question.reference(**arguments)
+        if isinstance(kind, Draws):
+            pilot = observer(model, record.call_settings())(inputs, seed + 2**31)
+            return kind.expectation(exact, np.asarray(pilot, dtype=float), failure)
+        if isinstance(kind, Estimate):
+            return [
+                np.asarray(part, dtype=float) for part in (exact, *kind.interval(exact, failure, **arguments))
+            ]
+        return exact
+
+    def _outcomes(self, question: Question, record: Record, group: Group, answer: Answer) -> list[Outcome]:
+        request = Request(record.name, record.calls[group.name], group.hidden)
+        outcomes = []
+        for student in self.students(question):
+            with self.notebook.answering(answer, *student):
+                reply = respond(self.notebook.namespace, request)
+            outcomes += (
+                read_outcomes(reply, 2)[:1] if record.is_variable else read_outcomes(reply, len(group.cases))
+            )
+        return outcomes
+
+
+def public_part(record: Record) -> Record:
+    """Return what a kit may hold, field by field, so that a new field is secret until it is listed here."""
+    group = record.groups[0]
+    hints = {name: hint for name, hint in record.hints.items() if not record.is_variable}
+    return Record(
+        record.name,
+        [group],
+        hints=hints,
+        is_variable=record.is_variable,
+        personal=record.personal,
+        supplied=record.supplied,
+        repeats=record.repeats,
+        probe=record.probe,
+        earlier=record.earlier,
+    )

@@ -1,0 +1,55 @@
+"""Point an author at the file and line of a slip."""
+
+import difflib
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.errors import UserError
+
+
+@dataclass(frozen=True)
+class Location:
+    path: Path
+    line: int = 1
+    subject: str = ""
+
+    @classmethod
+    def of(cls, function: Callable[..., Any], subject: str = "") -> "Location":
+        return cls(Path(function.__code__.co_filename), function.__code__.co_firstlineno, subject)
+
+    def error(self, message: str) -> UserError:
+        short = Path(*self.path.parts[-3 if self.path.suffix == ".py" else -2 :])
+        return UserError(f"{short.as_posix()}:{self.line}: {self.subject and self.subject + ': '}{message}")
+
+    @contextmanager
+    def running(self, what: str) -> Iterator[None]:
+        """Report an exception in the author's code at the deepest line that they wrote."""
+        try:
+            yield
+        except UserError:
+            raise
+        except SyntaxError as error:
+            place = Location(Path(error.filename or self.path), error.lineno or 1, self.subject)
+            raise place.error(f"syntax error: {error.msg}.") from error
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if Path(frame.filename).parent == self.path.parent]
+            place = Location(Path(own[-1].filename), own[-1].lineno or 1, self.subject) if own else self
+            raise place.error(f"{what} raised {type(error).__name__}: {error}") from error
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(word, list(known), n=1)
+    return f" Did you mean `{close[0]}`?" if close else ""
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise Location(path, line).error("this is not UTF-8 text. Save the file as UTF-8.") from error

@@ -1,0 +1,82 @@
+"""Check that the course is sound under any seed, not only its own.
+
+python benchmarks/seeds.py audit 20 [ID ...]     audit everything under 20 course seeds
+python benchmarks/seeds.py chance 1000 [ID ...]  grade each random question's answers under 1000 seeds
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from autograder.build.audit import audit, verdicts
+from autograder.build.pipeline import open_recorder
+from autograder.build.recording import Recorder
+from autograder.course.config import Course
+from autograder.errors import UserError
+from autograder.runtime.records import Record
+
+
+def audit_failures(course: Course, assignment: str, seeds: int) -> list[str]:
+    failures = []
+    for seed in range(seeds):
+        with open_recorder(replace(course, seed=f"trial {seed}"), assignment) as recorder:
+            for question in recorder.loaded.questions:
+                try:
+                    audit(recorder, question, recorder.record(question))
+                except UserError as error:
+                    failures.append(f"  seed 'trial {seed}': {error}")
+    return [f"{assignment}: {len(failures)} failures under {seeds} seeds", *failures]
+
+
+def reseeded(record: Record, rng: np.random.Generator) -> Record:
+    groups = [
+        replace(group, cases=[replace(case, seed=int(rng.integers(2**31))) for case in group.cases])
+        for group in record.groups
+    ]
+    return replace(record, groups=groups)
+
+
+def chance_rows(recorder: Recorder, seeds: int) -> list[str]:
+    rows = []
+    for question in recorder.loaded.questions:
+        record, rng = recorder.record_cases(question), np.random.default_rng(0)
+        if "rng" not in record.supplied:
+            continue
+        right, wrong = (
+            [recorder.models[question.name], *recorder.alternatives(question)],
+            recorder.mistakes(question),
+        )
+        failed = passed = 0
+        for _ in range(seeds):
+            trial = reseeded(record, rng)
+            marks = [next(verdicts(recorder, question, trial, a)).status == "correct" for a in right + wrong]
+            failed += marks[: len(right)].count(False)
+            passed += marks[len(right) :].count(True)
+        rows.append(
+            f"{recorder.loaded.id} {question.name}: right answers failed {failed} of {seeds * len(right)}, "
+            f"mistakes passed {passed} of {seeds * len(wrong)}"
+        )
+    return rows
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("what", choices=["audit", "chance"])
+    parser.add_argument("seeds", type=int)
+    parser.add_argument("ids", nargs="*")
+    options = parser.parse_args()
+    course = Course.find(Path.cwd())
+    for assignment in course.select(options.ids):
+        if options.what == "audit":
+            rows = audit_failures(course, assignment, options.seeds)
+        else:
+            with open_recorder(course, assignment) as recorder:
+                rows = chance_rows(recorder, options.seeds)
+        for row in rows:
+            print(row, flush=True)
+
+
+if __name__ == "__main__":
+    main()
