@@ -1,7 +1,7 @@
 """Pick the one notebook or script to grade from a student's files, and gather what it needs."""
 
 import re
-from posixpath import basename, dirname, splitext
+from posixpath import basename, dirname, join, splitext
 
 import msgspec
 
@@ -38,7 +38,7 @@ def open_work(upload: Upload, manifest: Manifest) -> Work:
     if not fitting:
         causes = [*damaged.values(), *objections.values()] or _what_instead(unpacked)
         raise Refused("unreadable", " ".join([*causes[:5], *unpacked.notes[:5]]))
-    chosen = _choose(fitting, manifest) if len(fitting) > 1 else fitting[0]
+    chosen = _choose(fitting, unpacked, manifest) if len(fitting) > 1 else fitting[0]
     lost = [cause for name, cause in damaged.items() if not paths.is_untitled(name)]
     if lost and not chosen.looks_finished():
         # The missing answers may be in the file that cannot be read, so they earn no zero.
@@ -48,7 +48,11 @@ def open_work(upload: Upload, manifest: Manifest) -> Work:
     passed_over = [
         each.name for each in candidates if each is not chosen and (not each.is_script or each in fitting)
     ]
-    if passed_over := passed_over + [name for name in unpacked.files if suffix(name) in paths.PRINTOUTS]:
+    # A printout of the notebook is no news, but any other document may hold answers.
+    passed_over += [
+        n for n in unpacked.files if suffix(n) in paths.PRINTOUTS and stem(n) != stem(chosen.name)
+    ]
+    if passed_over:
         notes.append(f"Graded {chosen.name}, and not {listed(passed_over)}.")
     return msgspec.structs.replace(chosen.work, files=_companions(chosen, unpacked), notes=tuple(notes))
 
@@ -128,7 +132,7 @@ def _has_answers(candidate: Candidate, manifest: Manifest) -> bool:
     return bool(candidate.answered) or any(written_answers(candidate.work, manifest).values())
 
 
-def _choose(candidates: list[Candidate], manifest: Manifest) -> Candidate:
+def _choose(candidates: list[Candidate], unpacked: Unpacked, manifest: Manifest) -> Candidate:
     # Of identical copies, the first stays: a notebook before its export, and the least buried.
     rivals = sorted(
         candidates, key=lambda each: (each.is_script, each.name.count("/"), len(each.name), each.name)
@@ -150,7 +154,7 @@ def _choose(candidates: list[Candidate], manifest: Manifest) -> Candidate:
         latest = max(times[-1] for times in exports)
         rivals = [each for each, times in zip(rivals, exports, strict=True) if times[-1] == latest]
     first = rivals[0]
-    if different := [each.name for each in rivals[1:] if not _is_same(first, each, manifest)]:
+    if different := [each.name for each in rivals[1:] if not _is_same(first, each, unpacked, manifest)]:
         names = listed([first.name, *different])
         raise Refused("ambiguous", f"There are different attempts and nothing to order them by: {names}.")
     return first
@@ -164,8 +168,12 @@ def _is_scratch_beside(candidate: Candidate, fullest: Candidate) -> bool:
     return is_loose and candidate.answered < fullest.answered
 
 
-def _is_same(first: Candidate, other: Candidate, manifest: Manifest) -> bool:
+def _is_same(first: Candidate, other: Candidate, unpacked: Unpacked, manifest: Manifest) -> bool:
     """Outputs, comments and metadata may differ. An export need not have kept the written answers."""
+    for module in imported_names(first.code):
+        versions = {unpacked.files.get(join(dirname(each.name), f"{module}.py")) for each in (first, other)}
+        if len(versions - {None}) > 1:
+            return False
     return first.lines == other.lines and (
         other.is_script or written_answers(first.work, manifest) == written_answers(other.work, manifest)
     )

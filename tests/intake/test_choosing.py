@@ -29,7 +29,7 @@ LAST_WEEK_CHECKS = [code(f'grader.check("{name}")') for name in ("size", "risk",
         {"mine (1).ipynb": RIGHT},
         {"mine (1).ipynb": RIGHT.replace(b'"execution_count": null', b'"execution_count": 7')},
         {"mine.py": SCRIPT},
-        {"mine.pdf": b"%PDF"},
+        {"proof.pdf": b"%PDF"},
         {"old.ipynb": RIGHT[:99]},
     ],
     ids=lambda other: next(iter(other)),
@@ -47,6 +47,17 @@ def test_two_different_attempts_are_both_named(other):
     with pytest.raises(Refused, match=r"a\.ipynb, b\.ipynb") as refusal:
         work_of({"a.ipynb": RIGHT, "b.ipynb": other})
     assert refusal.value.status == "ambiguous"
+
+
+def test_one_notebook_with_two_versions_of_its_helper_is_two_attempts():
+    importing = notebook([code("import helpers"), *cells()])
+    upload = {"a/hw.ipynb": importing, "b/hw.ipynb": importing, "a/helpers.py": b"x = 1"}
+    assert work_of(upload | {"b/helpers.py": b"x = 1"}).files == {
+        "helpers.py": b"x = 1",
+        "b/helpers.py": b"x = 1",
+    }
+    with pytest.raises(Refused, match="different attempts"):
+        work_of(upload | {"b/helpers.py": b"x = 2"})
 
 
 def test_otter_exports_are_ordered_by_their_times():
