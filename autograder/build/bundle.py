@@ -8,9 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.build.gradescope import gradescope_files
 from autograder.build.kit import Files, test_files
 from autograder.build.notebooks import student_cells
-from autograder.bundle import FORMAT_VERSION, MANIFEST_NAME, Manifest, Question
+from autograder.bundle import FORMAT_VERSION, MANIFEST_NAME, HandoutCell, Manifest, Question
 from autograder.course.loader import LoadedAssignment
 from autograder.runtime.records import Record
 
@@ -18,11 +19,14 @@ _OTTER_CONFIG = {"show_hidden": True}
 _REQUIREMENTS = "numpy>=2\nscipy\nmatplotlib\n"
 
 
-def bundle_files(loaded: LoadedAssignment, records: list[Record], support: Files) -> Files:
+def bundle_files(
+    loaded: LoadedAssignment, records: list[Record], support: Files, solved: list[HandoutCell]
+) -> Files:
     tests = test_files(records, {question.name: question.points for question in loaded.questions})
     manifest = msgspec.json.format(msgspec.json.encode(_manifest(loaded)))
     extras = {f"files/{name}": content for name, content in support.items()}
-    return _otter_generate(tests) | tests | extras | {MANIFEST_NAME: manifest}
+    gradescope = gradescope_files(loaded.id, solved, support)
+    return _otter_generate(tests) | gradescope | tests | extras | {MANIFEST_NAME: manifest}
 
 
 def _otter_generate(tests: Files) -> Files:

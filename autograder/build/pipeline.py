@@ -63,7 +63,7 @@ def build(course: Course, assignment: str, out: Path) -> Built:
         solved = filled_in(loaded, recorder.models, model_prose(loaded), student_id="solution")
         solution = beside | {f"{assignment}.ipynb": notebook_bytes(assignment, solved)}
         files = {
-            "autograder.zip": zipped(bundle_files(loaded, records, support)),
+            "autograder.zip": zipped(bundle_files(loaded, records, support, solved)),
             f"{assignment}-student.zip": zipped(kit),
             **{f"student/{name}": content for name, content in kit.items()},
             **{f"solution/{name}": content for name, content in solution.items()},

@@ -1,0 +1,73 @@
+"""The files that make a bundle run on Gradescope with our own intake, sandbox and judge."""
+
+import re
+import sys
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from packaging.version import Version
+
+from autograder.build.kit import Files
+from autograder.build.notebooks import notebook_bytes
+from autograder.bundle import HandoutCell
+
+_HERE = Path(__file__).parent
+_GRADING_CODE = ("*.py", "runtime/**/*.py", "intake/**/*.py", "sandbox/**/*.py", "grading/**/*.py")
+"""An allow-list, since an installed copy of the package also carries every assignment's answers."""
+
+_GRADING_NEEDS = ("otter-grader[grading]", "matplotlib", "msgspec", "numpy", "psutil", "scipy")
+_LINUX_ONLY = {"pexpect": "4.9.0", "ptyprocess": "0.7.0", "py-landlock": "0.1.1", "pyseccomp": "0.1.2"}
+"""The versions to use when the bundle is built on a system that does not have them."""
+_LINUX = {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"}
+_BROWSER_EXTRA = "webpdf"
+_IMPORT = re.compile(r"^[ \t]*(?:import|from) +(\w+)", re.MULTILINE)
+
+
+def gradescope_files(assignment: str, solved: list[HandoutCell], support: Files) -> Files:
+    """`solved` is the notebook of model answers, and `support` the files that sit beside it."""
+    code = [cell.source for cell in solved if cell.is_code]
+    code += [content.decode(errors="replace") for name, content in support.items() if name.endswith(".py")]
+    package = _HERE.parent
+    sources = sorted(path for pattern in _GRADING_CODE for path in package.glob(pattern))
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return {
+        "setup.sh": _script("gradescope_setup.sh").replace("@PYTHON@", python).encode(),
+        "run_autograder": _script("gradescope_run.sh").encode(),
+        "requirements.txt": _requirements(_IMPORT.findall("\n".join(code))).encode(),
+        f"solution/{assignment}.ipynb": notebook_bytes(assignment, solved),
+        **{f"grader/{path.relative_to(package.parent).as_posix()}": path.read_bytes() for path in sources},
+    }
+
+
+def _script(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+def _requirements(imported: list[str]) -> str:
+    """Pin every library that grading needs, at the version against which the assignment was audited."""
+    others = {name for module in imported for name in _distributions_by_module().get(module, [])}
+    waiting = [Requirement(name) for name in (*_GRADING_NEEDS, *others - {"ltgrade"})]
+    pins = {name: f"=={version}" for name, version in _LINUX_ONLY.items()}
+    seen = set()
+    while waiting:
+        wanted = waiting.pop()
+        name, extras = canonicalize_name(wanted.name), frozenset({"", *wanted.extras} - {_BROWSER_EXTRA})
+        if (name, extras) in seen:
+            continue
+        seen.add((name, extras))
+        try:
+            installed = metadata.distribution(name)
+        except metadata.PackageNotFoundError:
+            pins.setdefault(name, "")
+            continue
+        pins[name] = f"=={Version(installed.version).public}"
+        for needed in map(Requirement, installed.requires or []):
+            if not needed.marker or any(needed.marker.evaluate({**_LINUX, "extra": e}) for e in extras):
+                waiting.append(needed)
+    return "".join(f"{name}{pins[name]}\n" for name in sorted(pins))
+
+
+_distributions_by_module = cache(metadata.packages_distributions)
