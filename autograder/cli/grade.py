@@ -79,8 +79,11 @@ def grade(
         confined=sandbox,
         jobs=jobs,
     )
-    print_run(
-        grade_class(
+    try:
+        run = grade_class(
             bundle, submissions, out, settings, rules, forget=forget or (), force=force, dry_run=dry_run
         )
-    )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Run the same command to carry on from here.", err=True)
+        raise typer.Exit(130) from None
+    print_run(run)

@@ -95,9 +95,8 @@ class _Batch:
 
     def __init__(self, book: Gradebook, bundle: Bundle, settings: Settings) -> None:
         self.book, self.bundle, self.settings = book, bundle, settings
-        limits = dataclasses.asdict(settings)
-        del limits["jobs"], limits["closed"]
-        self.limits = digest_of({name: float(limit) for name, limit in limits.items()})
+        seconds = settings.cell_seconds, settings.question_seconds, settings.submission_seconds
+        self.limits = digest_of((*map(float, seconds), settings.memory_bytes, settings.confined))
         self.submissions: dict[str, Submission] = {}
         self.reasons: dict[str, str] = {}
         self.remarks: list[str] = []

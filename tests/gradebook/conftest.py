@@ -1,6 +1,7 @@
 import pytest
 
 from tests.gradebook.classroom import Classroom
+from tests.gradebook.small_course import SmallCourse
 
 
 @pytest.fixture
@@ -8,3 +9,8 @@ def room(tmp_path):
     classroom = Classroom(tmp_path)
     yield classroom
     classroom.book.close()
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    return SmallCourse(tmp_path_factory.mktemp("small"))
