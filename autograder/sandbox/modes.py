@@ -1,7 +1,10 @@
 """Choose how to confine on this machine, or refuse and name the ways out."""
 
 import os
+import stat
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from autograder.errors import UserError
@@ -32,6 +35,24 @@ def choose(closed: list[Path], preload: list[str], *, confined: bool) -> Mode:
         cause = "this kernel has no Landlock, and file permissions alone would not hold them"
         raise _refusal(cause, _NEWER_LINUX, "; ".join(repairs))
     return "user"
+
+
+@contextmanager
+def container_closed(closed: Iterable[Path]) -> Iterator[None]:
+    """In the block, permissions are as root without Landlock needs them. Only for throwaway containers."""
+    from autograder.sandbox import landlock
+
+    with ExitStack() as undo:
+        if os.geteuid() == 0 and not landlock.version():
+            all_closed = [*(path.resolve() for path in closed), *paths.always_closed()]
+            exposed = other_user.readable_by_others(paths.readable_roots([]), all_closed)
+            withdrawn = dict.fromkeys(other_user.writable_by_others(), stat.S_IWOTH)
+            for path, permissions in (withdrawn | dict.fromkeys(exposed, stat.S_IRWXO)).items():
+                with suppress(OSError):  # `choose` will refuse, and name it.
+                    mode = path.stat().st_mode
+                    path.chmod(mode & ~permissions)
+                    undo.callback(path.chmod, mode)
+        yield
 
 
 def _refusal(cause: str, *ways_out: str) -> UserError:

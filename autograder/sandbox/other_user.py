@@ -30,7 +30,7 @@ def repairs(roots: list[Path], closed: list[Path]) -> list[str]:
         steps.append(f"install Python and ltgrade where every user can read them (not {locked[0]})")
     if not _others_may(Path(tempfile.gettempdir()).resolve(), stat.S_IXOTH):
         steps.append("set TMPDIR to a folder that every user can enter")
-    if exposed := readable_by_others(roots, [*closed, *_surroundings(closed)]):
+    if exposed := readable_by_others(roots, closed):
         steps.append(f"run `chmod o-rwx {shlex.join(map(str, exposed))}`")
     if writable := writable_by_others():
         steps.append(
@@ -41,6 +41,7 @@ def repairs(roots: list[Path], closed: list[Path]) -> list[str]:
 
 def readable_by_others(roots: list[Path], closed: list[Path]) -> list[Path]:
     """Return the closed paths that are not. A library inside a closed folder is meant to be open."""
+    closed = [*closed, *_surroundings(closed)]
     parts = {part for path in closed for part in paths.without(path, [r for r in roots if r != path])}
     exposed = {part for part in parts if _others_may(part, stat.S_IROTH | stat.S_IXOTH)}
     return sorted(part for part in exposed if exposed.isdisjoint(part.parents))
