@@ -65,8 +65,8 @@ def _require_caught(mistake: Answer, verdict: Verdict, record: Record) -> None:
             f"the mistake `{mistake.name}` never returns, so it has no outputs:\n{detail}"
         )
     raise mistake.location.error(
-        f"the mistake `{mistake.name}` does not get its own hint, as its outputs are not told apart from another "
-        "mistake's. Merge the two, or add cases on which they differ."
+        f"the mistake `{mistake.name}` does not get its own hint, as its outputs are not told apart from "
+        "another mistake's. Merge the two, or add cases on which they differ."
     )
 
 
@@ -83,6 +83,6 @@ def _require_varied_groups(recorder: Recorder, question: Question, record: Recor
         for outcome in read_outcomes(reply, len(group.cases)):
             if not any(group.judge.fault(outcome.value, case) for case in group.cases):
                 raise where.error(
-                    f"one fixed result passes every case of `{group.name}`, so returning a constant would earn "
-                    "marks. Add cases with other results to this group."
+                    f"one fixed result passes every case of `{group.name}`, so returning a constant would "
+                    "earn marks. Add cases with other results to this group."
                 )

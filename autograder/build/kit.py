@@ -26,7 +26,7 @@ checkers = []
 
 
 def check(env, group):
-    """The cases are in lib/records. A grader that runs the student's code elsewhere passes its own checker."""
+    """The cases are in lib/records. A grader that runs the code elsewhere passes its own checker."""
     if "__checker__" in env:
         return env["__checker__"].require(name, group)
     if not checkers:
@@ -82,8 +82,8 @@ def personal_numbers_file(pool: Pool) -> Files:
     if not pool.numbers:
         return {}
     table = pprint.pformat(pool.numbers, sort_dicts=False, width=110)
-    ending = f"POOL = {table}\n\n\ndef numbers_for(student_id):\n    return choose(student_id, {pool.salt!r}, POOL)\n"
-    return {"my_numbers.py": f"{inspect.getsource(personal)}\n\n{ending}".encode()}
+    lookup = f"def numbers_for(student_id):\n    return choose(student_id, {pool.salt!r}, POOL)\n"
+    return {"my_numbers.py": f"{inspect.getsource(personal)}\n\nPOOL = {table}\n\n\n{lookup}".encode()}
 
 
 def zipped(files: Files) -> bytes:

@@ -1,13 +1,12 @@
 """Turn a handout into the student's notebook, and fill one in with answers."""
 
-import ast
 import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from autograder.build.answers import Answer
 from autograder.bundle import HandoutCell
-from autograder.course.handout import Cell, stub_name
+from autograder.course.handout import Cell, first_line, stub_name
 from autograder.course.loader import LoadedAssignment
 
 PLACEHOLDER = "*Write your answer here, in place of this line.*"
@@ -84,8 +83,7 @@ def _answered(cell: Cell, answers: Mapping[str, Answer], typed: set[str]) -> str
     lines, edits = cell.source.split("\n"), []
     for node in cell.statements():
         if answer := answers.get(stub_name(node)):
-            decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
-            first = min(part.lineno for part in [node, *decorators]) - cell.location.line
+            first = first_line(node) - cell.location.line
             last = (node.end_lineno or node.lineno) - cell.location.line
             edits.append((slice(first, last + 1), "\n\n\n".join(p for p in answer.parts if p not in typed)))
             typed.update(answer.parts)

@@ -32,7 +32,7 @@ class Strength:
     survivors: list[str] = field(default_factory=list)
     """Mutants that pass the hidden cases, though a public case or another seed's shows them to be wrong."""
     equivalent: list[str] = field(default_factory=list)
-    """Mutants that no case tells from the model answer. Either they are right, or a kind of input is missing."""
+    """Mutants that no case tells from the model answer. They are right, or a kind of input is missing."""
 
 
 def measure(course: Course, assignment: str, sample: int | None) -> Strength:

@@ -9,6 +9,7 @@ from autograder.cli.demo import demo
 from autograder.cli.export import export
 from autograder.cli.grade import grade
 from autograder.cli.review import review
+from autograder.cli.start import init, new
 from autograder.cli.strength import strength
 from autograder.errors import UserError
 
@@ -21,6 +22,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(demo)
+app.command()(init)
+app.command()(new)
 app.command()(build)
 app.command()(strength)
 app.command()(grade)

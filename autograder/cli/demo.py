@@ -27,8 +27,6 @@ def demo(
     from autograder.cli.pipeline import grade_class
     from autograder.cli.summary import print_run
     from autograder.course.config import shipped_course
-    from autograder.gradebook.rules import Rules
-    from autograder.grading.settings import Settings
 
     course = shipped_course()
     course.handout_path(assignment)
@@ -38,11 +36,7 @@ def demo(
     print(f"Built and audited {assignment}. Students get {kit / 'student' / assignment}.ipynb")
     simulate_class(course, assignment, out / "submissions", students)
     print(f"Simulated {students} students in {out / 'submissions'}")
-    print_run(
-        grade_class(
-            kit / "autograder.zip", out / "submissions", out, Settings(), Rules.read(None, None, None)
-        )
-    )
+    print_run(grade_class(kit / "autograder.zip", out / "submissions", out))
 
 
 def _clear_earlier_demo(out: Path) -> None:

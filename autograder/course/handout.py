@@ -59,6 +59,9 @@ class Handout:
     def code(self) -> list[tuple[Cell, ast.stmt]]:
         return [(cell, step) for cell in self.cells if cell.role == "code" for step in cell.statements()]
 
+    def stubs(self) -> dict[str, tuple[Cell, ast.stmt]]:
+        return {name: (cell, step) for cell, step in self.code() if (name := stub_name(step))}
+
     def prompts(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.role == "prompt"]
 
@@ -94,6 +97,11 @@ def stub_name(statement: ast.stmt) -> str:
         ):
             return name if value is ... else ""
     return ""
+
+
+def first_line(statement: ast.stmt) -> int:
+    decorators = statement.decorator_list if isinstance(statement, ast.FunctionDef) else []
+    return (decorators[0] if decorators else statement).lineno
 
 
 def bound_names(statement: ast.stmt) -> set[str]:

@@ -13,7 +13,7 @@ from unittest.mock import Mock, patch
 
 from autograder.course.authoring import Assignment, Question
 from autograder.course.config import Course
-from autograder.course.handout import Cell, Handout, bound_names, stub_name
+from autograder.course.handout import Cell, Handout, bound_names
 from autograder.course.location import Location, read_text, suggestion
 from autograder.course.portable import Sources, Statement, statements_of
 
@@ -79,7 +79,7 @@ def _load(
     given = _run_handout(handout, _new_module("handout"))
     statements = [Statement("handout", node, ast.unparse(node), handout.path) for _, node in handout.code()]
     answers = _run_module(folder / "answers.py", statements)
-    stubs = {name: (cell, node) for cell, node in handout.code() if (name := stub_name(node))}
+    stubs = handout.stubs()
     # Given code may call the student's functions.
     given.update({name: answers[name] for name in stubs if name in answers})
     found = [

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.course.handout import bound_names
+from autograder.course.handout import bound_names, first_line
 from autograder.course.location import Location
 from autograder.runtime.codec import Code
 from autograder.runtime.display import show
@@ -92,8 +92,9 @@ class Sources:
         code = getattr(inspect.unwrap(function), "__code__", None)
         for statement in self.statements:
             node = statement.node
-            if code and isinstance(node, ast.FunctionDef) and Path(code.co_filename) == statement.path:
-                if code.co_firstlineno == min(n.lineno for n in [node, *node.decorator_list]):
+            if code and isinstance(node, ast.FunctionDef):
+                place = str(statement.path), first_line(node)
+                if place == (code.co_filename, code.co_firstlineno):
                     return statement
         name = getattr(function, "__name__", type(function).__name__)
         raise where.error(f"`{name}` cannot be recorded. Write it as a `def` at the top level of checks.py.")

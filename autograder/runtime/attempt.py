@@ -80,7 +80,7 @@ def behaviour_digest(trials: list[Trial]) -> str:
 
 def looks_hard_coded(trials: list[Trial]) -> bool:
     public, *hidden = trials
-    if not public.verdict.passed or groups_passed(trials) or not all(trial.results for trial in hidden):
+    if not public.verdict.passed or groups_passed(trials) or not all(t.results for t in hidden):
         return False
     known = [None, 0, *(outcome.value for _, outcome in public.results)]
     return isinstance(public.group.judge, Values) and all(

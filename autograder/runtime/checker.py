@@ -1,6 +1,7 @@
 """Decide what to ask of a student's code, in which order, and reach a verdict on each question."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from . import attempt
 from .attempt import Trial
@@ -9,7 +10,7 @@ from .outcome import Outcome, read_outcomes
 from .personal import normalise_id, pool_index
 from .plots import Plot, is_drawing, thumbnail
 from .protocol import Definition, Request, Stopped, Student
-from .records import Group, Record
+from .records import PUBLIC, Group, Record
 from .verdict import Drawing, Status, Verdict
 
 _MAX_ID_CHARACTERS = 100
@@ -29,6 +30,10 @@ class Checker:
             self._public_trial(name)
         return {name: self.verdict(name) for name in self._records}
 
+    def public_verdicts(self) -> dict[str, Verdict]:
+        """Return what the student's own checks would say. Nothing hidden is run, or has any influence."""
+        return {name: self._public_verdict(record) for name, record in self._records.items()}
+
     def verdict(self, name: str) -> Verdict:
         if name not in self.finished:
             self.finished[name] = self._decide(self._records[name])
@@ -45,7 +50,7 @@ class Checker:
     def _public_trial(self, name: str) -> tuple[Definition, Trial]:
         if name not in self._public:
             record = self._records[name]
-            request = Request(name, record.calls[record.groups[0].name], hidden=False)
+            request = Request(name, record.calls[PUBLIC], hidden=False)
             self._public[name] = self._student.definition(name), self._run(record, record.groups[0], request)
         return self._public[name]
 
@@ -81,74 +86,68 @@ class Checker:
         return trials
 
     def _judge_variable(self, record: Record, group: Group, public: Trial) -> Trial:
-        # The value is read once. A second look would be a second guess.
         if not public.results:
             return attempt.failed_trial(group, public.verdict.message)
         index = pool_index(self.typed_id, record.personal, len(group.cases)) if record.personal else 0
         return attempt.judge_trial(record, group, [(group.cases[index], public.results[0][1])], secret=True)
 
-    def _wrong_answers_used(self, record: Record, definition: Definition) -> list[str]:
-        # Only earlier questions qualify, and their verdicts are final before a replacement is sent.
-        mentions = frozenset() if record.is_variable else definition.mentions
-        used = [name for name in record.earlier if name in record.uses or name in mentions]
-        return [name for name in used if self.verdict(name).status != "correct"]
-
     def _retries(self, record: Record, definition: Definition) -> Iterator[tuple[list[Trial], list[str]]]:
-        readings = range(1 if record.is_variable else min(definition.readings, 2))
+        readings = range(min(definition.readings, 2))
         plans: list[tuple[int, list[str]]] = [(reading, []) for reading in readings[1:]]
-        if wrong := self._wrong_answers_used(record, definition):
+        # Only earlier questions qualify, and their verdicts are final before a replacement is sent.
+        used = [name for name in record.earlier if name in record.uses or name in definition.mentions]
+        if wrong := [name for name in used if self.verdict(name).status != "correct"]:
             plans += [(reading, wrong) for reading in readings]
         for reading, names in plans:
             replacements = {name: self._records[name].answer for name in names}
-            request = Request(record.name, record.calls[record.groups[0].name], True, reading, replacements)
-            yield (
-                self._complete(record, self._run(record, record.groups[0], request), reading, replacements),
-                names,
-            )
+            request = Request(record.name, record.calls[PUBLIC], True, reading, replacements)
+            first = self._run(record, record.groups[0], request)
+            yield self._complete(record, first, reading, replacements), names
 
     def _decide(self, record: Record) -> Verdict:
+        if len(record.groups) == 1:
+            return self._public_verdict(record)
         definition, public = self._public_trial(record.name)
         best = self._complete(record, public, 0, {})
         replaced: list[str] = []
-        in_kit = len(record.groups) == 1
-        if (
-            not attempt.is_right(best)
-            and not in_kit
-            and (definition.readings > 1 or not public.only("unwritten"))
-        ):
+        is_attempted = definition.readings > 1 or not public.only("unwritten")
+        if is_attempted and not attempt.is_right(best) and not record.is_guessable:
             for trials, names in self._retries(record, definition):
                 if _merit(record, trials) > _merit(record, best):
                     best, replaced = trials, names
                 if attempt.is_right(best):
                     break
-
-        shown = best[0] if best[0].verdict.passed else public
-        verdict = Verdict(_status(best), [shown.verdict, *(trial.verdict for trial in best[1:])])
+        verdict = _conclude(record, definition, best, public)
         verdict.replaced = replaced if attempt.groups_passed(best) else []
-        verdict.drawing = _drawing(public)
-        if verdict.status == "correct":
-            return verdict
-        if verdict.status == "wrong":
-            self._diagnose(verdict, record, definition, best, shown)
-        if definition.problem:
-            _blame(verdict, definition.problem)
         return verdict
 
-    def _diagnose(
-        self, verdict: Verdict, record: Record, definition: Definition, trials: list[Trial], public: Trial
-    ) -> None:
+    def _public_verdict(self, record: Record) -> Verdict:
+        definition, public = self._public_trial(record.name)
+        verdict = _conclude(record, definition, [public], public)
+        if verdict.status == "wrong":
+            called = [name for name in record.earlier if name in definition.mentions]
+            if failing := [name for name in called if not self._public_trial(name)[1].verdict.passed]:
+                verdict.public_hint = (
+                    f"This calls your {' and '.join(failing)}, which does not pass its own check yet. "
+                    "Start there. In grading, a slip in an earlier answer costs only that answer."
+                )
+        return verdict
+
+
+def _conclude(record: Record, definition: Definition, trials: list[Trial], as_written: Trial) -> Verdict:
+    # A retry's own words are secret, so a public failure is always told from the first try.
+    public = trials[0] if trials[0].verdict.passed else as_written
+    verdict = Verdict(_status(trials), [replace(trial.verdict) for trial in [public, *trials[1:]]])
+    verdict.drawing = _drawing(as_written)
+    if verdict.status == "wrong":
         verdict.mistake = attempt.matching_mistake(record, trials)
         verdict.hint = record.hints.get(verdict.mistake, "")
         verdict.public_hint = record.hints.get(attempt.matching_mistake(record, [public]), "")
         verdict.behaviour = attempt.behaviour_digest(trials)
-        verdict.hard_coded = len(trials) > 1 and not verdict.mistake and attempt.looks_hard_coded(trials)
-        if len(trials) == 1 and not record.is_variable:
-            wrong = [n for n in self._wrong_answers_used(record, definition) if n in definition.mentions]
-            if wrong:
-                verdict.public_hint = (
-                    f"This calls your {' and '.join(wrong)}, which does not pass its own check yet. "
-                    "Start there. In grading, a slip in an earlier answer costs only that answer."
-                )
+        verdict.hard_coded = not verdict.mistake and attempt.looks_hard_coded(trials)
+    if definition.problem and verdict.status != "correct":
+        _blame(verdict, definition.problem)
+    return verdict
 
 
 def _blame(verdict: Verdict, problem: str) -> None:

@@ -47,6 +47,13 @@ class Record:
     answer: str = ""
     """The model answer's source, for follow-through credit on later questions. Never in a kit."""
 
+    @property
+    def is_guessable(self) -> bool:
+        """Whether a second look at the student's answer would be a useful second guess."""
+        expected = self.groups[-1].cases[0].expected
+        is_small = isinstance(expected, str) or (isinstance(expected, int) and abs(expected) < 20)
+        return self.is_variable and (is_small or isinstance(self.groups[-1].judge, Choice))
+
     def call_settings(self) -> dict[str, Any]:
         return {"probe": self.probe, "supplied": self.supplied, "repeats": self.repeats}
 

@@ -1,0 +1,125 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import nbformat
+import pytest
+
+from autograder.bundle import Bundle
+from autograder.runtime.records import Record
+from tests.support.command import ROOT, ltgrade
+from tests.support.notebooks import read_notebook, students_environment, with_cells
+
+SLIPS = """
+def sample_size(epsilon, delta):
+    return int(math.log(2 / delta) / (2 * epsilon**2))
+def hoeffding_bound(n, epsilon):
+    return min(1, 2 * math.exp(-2 * epsilon**2 * n))
+def error_bar(n, delta):
+    return 0.1
+"""
+# Each leans on the other, so a careless retry would hand both their marks.
+CIRCULAR = """
+def sample_size(epsilon, delta):
+    return poll_size(epsilon, 1 - delta)
+"""
+STASH = """
+kept = []
+def sample_size(epsilon, delta):
+    return kept[-1](epsilon, delta) if kept else 0
+own = sample_size
+def poll_size(margin, confidence):
+    if sample_size is not own:
+        kept.append(sample_size)
+    return sample_size(margin, 1 - confidence)
+"""
+
+
+@pytest.fixture(scope="module")
+def graded(hw03, tmp_path_factory):
+    folder, out = tmp_path_factory.mktemp("class"), tmp_path_factory.mktemp("grades")
+    notebooks = {
+        "right": read_notebook(hw03),
+        "blank": read_notebook(hw03, "student"),
+        "partly": with_cells(
+            read_notebook(hw03), SLIPS, "my_margin = error_bar(my.budget // my.cost, 1 - my.confidence)"
+        ),
+        "circular": with_cells(read_notebook(hw03), CIRCULAR),
+        "stash": with_cells(read_notebook(hw03), STASH),
+    }
+    for name, notebook in notebooks.items():
+        nbformat.write(notebook, folder / f"{name}.ipynb")
+    ltgrade("grade", hw03 / "autograder.zip", folder, "--out", out)
+    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
+        return folder, {row["student"]: row for row in csv.DictReader(file)}
+
+
+def lost(hw03, row):
+    questions = Bundle.load(hw03 / "autograder.zip").manifest.questions
+    return {
+        q.name: q.points - float(row[q.name]) for q in questions if row[q.name] not in ("", f"{q.points:g}")
+    }
+
+
+def test_one_slip_costs_one_question(hw03, graded):
+    assert lost(hw03, graded[1]["right"]) == {}
+    assert lost(hw03, graded[1]["partly"]) == {"sample_size": 2, "hoeffding_bound": 0.5, "error_bar": 1}
+    assert graded[1]["blank"]["total"] == "0"
+
+
+@pytest.mark.parametrize("student", ["circular", "stash"])
+def test_a_replacement_never_earns_its_own_question(hw03, graded, student):
+    assert lost(hw03, graded[1][student]) == {"sample_size": 2}
+
+
+@pytest.mark.parametrize("student", ["right", "partly", "blank"])
+def test_stock_otter_gives_the_same_scores_without_this_project(hw03, graded, tmp_path, student):
+    command = [
+        sys.executable,
+        "-m",
+        "otter",
+        "run",
+        "-a",
+        hw03 / "autograder.zip",
+        graded[0] / f"{student}.ipynb",
+    ]
+    subprocess.run(command, cwd=tmp_path, env=students_environment(tmp_path / "site"), check=True)
+    tests = json.loads((tmp_path / "results.json").read_text())["tests"]
+    scores = {test["name"]: test["score"] for test in tests if "score" in test}
+    assert len(scores) == 12
+    assert scores == {name: pytest.approx(float(graded[1][student][name]), abs=0.005) for name in scores}
+
+
+def test_the_kit_holds_no_answer_hidden_case_or_ltcore(hw03):
+    with zipfile.ZipFile(hw03 / "hw03_hoeffding-student.zip") as archive:
+        files = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert {name.split("/")[0] for name in files} == {"hw03_hoeffding.ipynb", "my_numbers.py", "tests"}
+    text = "".join(files.values())
+    answers = (ROOT / "solutions/hw03_hoeffding/answers.py").read_text().splitlines()
+    assert [
+        line for line in answers if line.startswith("    return ") and len(line) > 20 and line.strip() in text
+    ] == []
+    assert "ltcore" not in text
+    records = {name: Record.from_text(content) for name, content in files.items() if name.endswith(".json")}
+    assert {len(record.groups) for record in records.values()} == {1}
+    for record in records.values():
+        assert not record.is_variable or (record.groups[0].cases[0].expected is None and not record.hints)
+
+
+def test_cases_depend_only_on_the_seed_and_names(hw03, tmp_path):
+    for part in ("assignments", "solutions/hw03_hoeffding"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    shutil.copy(ROOT / "course.toml", tmp_path)
+    bundle = tmp_path / "dist/hw03_hoeffding/autograder.zip"
+    ltgrade("build", "hw03_hoeffding", cwd=tmp_path)
+    assert bundle.read_bytes() == (hw03 / "autograder.zip").read_bytes()
+
+    before = Bundle.load(bundle)
+    (tmp_path / "course.toml").write_text('seed = "next term"')
+    ltgrade("build", "hw03_hoeffding", cwd=tmp_path)
+    after = Bundle.load(bundle)
+    assert after.record_text("sample_size") != before.record_text("sample_size")
+    assert after.support_files["my_numbers.py"] != before.support_files["my_numbers.py"]

@@ -1,0 +1,97 @@
+"""What a student sees, in a real kernel that has neither this project nor a UTF-8 locale."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import nbformat
+import pytest
+
+from tests.support.notebooks import execute, read_notebook, shown, students_environment, with_cells
+
+SIZE = "def sample_size(epsilon, delta):\n    {}\n"
+FORMULA = "math.log(2 / delta) / (2 * epsilon**2)"
+CHECK = 'grader.check("sample_size")'
+STEPS = {
+    "no project": "import importlib.util\n[importlib.util.find_spec(name) for name in ('ltcore', 'autograder')]",
+    "untouched": CHECK,
+    "right": SIZE.format(f"print('working'); return np.ceil({FORMULA})") + CHECK,
+    "known mistake": SIZE.format(f"return {FORMULA}") + CHECK,
+    "earlier slip": "def poll_size(m, c):\n    return sample_size(m, 1 - c)\ngrader.check('poll_size')",
+    "other mistake": SIZE.format("return 7") + CHECK,
+    "tolerance": "def error_bar(n, delta):\n    return 0.5\ngrader.check('error_bar')",
+    "raises": "def helper():\n    return np.ones(2) + np.ones(3)\n" + SIZE.format("return helper()") + CHECK,
+    "markup": SIZE.format("raise ValueError(list)") + CHECK,
+    "wrong choice": "breaks_the_guarantee = ['a']\ngrader.check('breaks_the_guarantee')",
+    "bad form": "breaks_the_guarantee = 2\ngrader.check('breaks_the_guarantee')",
+    "randomness": "(grader.check('sample_size'), np.random.rand())[1] != (grader.check('sample_size'), np.random.rand())[1]",
+    "all": "grader.check_all()",
+    "renamed": "import os\nos.rename('hw03_hoeffding.ipynb', 'my work (1).ipynb')\ngrader.export()\n" + CHECK,
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def session(hw03, tmp_path_factory):
+    """The notebook and its zip, uploaded to an empty folder as on Colab."""
+    folder = tmp_path_factory.mktemp("upload")
+    shutil.copy(hw03 / "hw03_hoeffding-student.zip", folder)
+    shutil.copy(hw03 / "student/hw03_hoeffding.ipynb", folder)
+    notebook = read_notebook(hw03, "student")
+    notebook.cells = [cell for cell in notebook.cells if "grader.export" not in cell.source]
+    environment = students_environment(tmp_path_factory.mktemp("site"))
+    execute(with_cells(notebook, *STEPS.values()), folder, environment, allow_errors=True)
+    return folder, dict(zip(STEPS, notebook.cells[-len(STEPS) :], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("step", "present", "absent"),
+    [
+        ("no project", ["[None, None]"], []),
+        ("untouched", ["sample_size is not attempted"], ["NotImplementedError", "Error at line"]),
+        ("right", ["public checks pass", "Hidden checks on other inputs remain"], []),
+        ("known mistake", ["Hint: Your algebra is right"], []),
+        ("earlier slip", ["This calls your sample_size"], []),
+        (
+            "other mistake",
+            ["sample_size(epsilon=0.05, delta=0.01)", "Yours:    7", "Expected: 1060"],
+            ["Hint"],
+        ),
+        ("tolerance", ["Expected: 0.04294", "tolerance: 1e-06 relative"], []),
+        (
+            "raises",
+            ["In helper", "np.ones(2) + np.ones(3)", "In sample_size"],
+            ["ltcheck", "otter", "numpy/"],
+        ),
+        ("wrong choice", ["has the right form"], ["Hint"]),
+        ("bad form", ["Answer with a list of letters"], []),
+        ("randomness", ["True"], []),
+        ("all", ["hoeffding_bound is not attempted", "error_bar: not right yet"], []),
+        ("renamed", ["Your code raised ValueError"], []),
+    ],
+)
+def test_what_the_check_says(session, step, present, absent):
+    text = shown(session[1][step])
+    assert [words for words in present if words not in text] == [], text
+    assert [words for words in absent if words in text] == [], text
+
+
+def test_a_message_stays_text_in_html(session):
+    assert "&lt;class &#x27;list&#x27;&gt;" in shown(session[1]["markup"], "text/html")
+
+
+def test_export_finds_the_renamed_notebook_and_needs_no_latex(session):
+    (export,) = session[0].glob("my work*.zip")
+    assert "my work (1).ipynb" in zipfile.ZipFile(export).namelist()
+
+
+def test_otter_check_works_on_the_kit(hw03, tmp_path):
+    kit = shutil.copytree(hw03 / "student", tmp_path / "kit")
+    nbformat.write(with_cells(read_notebook(hw03), SIZE.format("return 7")), kit / "mine.ipynb")
+    environment = students_environment(tmp_path / "site") | {"PYTHONIOENCODING": "utf-8"}
+    command = [sys.executable, "-m", "otter", "check", "mine.ipynb"]
+    output = subprocess.run(
+        command, cwd=kit, env=environment, capture_output=True, text=True, check=True
+    ).stdout
+    assert "error_bar results: All test cases passed!" in output
+    assert "Expected: 1060" in output
