@@ -33,6 +33,9 @@ def grade(
         int | None,
         typer.Option(metavar="N", min=1, help="Submissions at a time. Default: one for each core."),
     ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+    ] = None,
     cell_timeout: Annotated[float, _seconds("CPU seconds for one cell.")] = Settings.cell_seconds,
     question_timeout: Annotated[
         float, _seconds("CPU seconds for one question's checks.")
@@ -78,6 +81,7 @@ def grade(
         memory_bytes=memory * 2**20,
         confined=sandbox,
         jobs=jobs,
+        scheduler=scheduler,
     )
     try:
         run = grade_class(

@@ -171,6 +171,11 @@ def _moodle_worksheet(export: Export) -> list[list[str]]:
         return [f"Participant {number}", row.name, "", "-"] if number else None
 
     export.check_maximum("Grade")
+    if not sheet:
+        export.remarks.append(
+            "If Moodle's maximum grade differs, or students submit in groups, "
+            "pass its grading worksheet as --roster and export again."
+        )
     at = [cell.casefold() for cell in header].index("grade")
     lines = export.lines(identify, "a participant number, as in Moodle's grading worksheet")
     return [header, *([*cells[:at], grade, *cells[at + 1 :]] for _, cells, grade in lines)]

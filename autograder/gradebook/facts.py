@@ -2,6 +2,8 @@
 
 import hashlib
 from datetime import datetime
+from functools import cache
+from importlib.metadata import version
 from typing import Literal
 
 import msgspec
@@ -52,6 +54,8 @@ class Summary(Struct, frozen=True):
     typed_id: str
     digest: str
     """Of the whole result."""
+    grader: str = ""
+    """The version of ltgrade that gave it."""
 
 
 class Entry(Struct, frozen=True):
@@ -175,6 +179,11 @@ class Setup(Struct, frozen=True):
     sources: dict[str, Source] = {}
     """By the option that named each file."""
     reveal_hidden: bool = False
+
+
+@cache
+def grader_version() -> str:
+    return version("ltgrade")
 
 
 def digest_of(value: object) -> str:

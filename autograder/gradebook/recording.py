@@ -9,7 +9,15 @@ from msgspec import json
 from autograder.bundle import Manifest
 from autograder.errors import UserError
 from autograder.gradebook.database import Database
-from autograder.gradebook.facts import AnswerSummary, Entry, Identity, Inputs, Summary, digest_of
+from autograder.gradebook.facts import (
+    AnswerSummary,
+    Entry,
+    Identity,
+    Inputs,
+    Summary,
+    digest_of,
+    grader_version,
+)
 from autograder.gradebook.files import page_name
 from autograder.gradebook.points import format_points
 from autograder.gradebook.store import FILE_NAME, Gradebook
@@ -129,7 +137,14 @@ def _summarise(inputs: Inputs, result: SubmissionResult) -> Summary:
         for q in result.questions
     }
     return Summary(
-        inputs, result.status, answers, result.notes, result.file_name, result.typed_id, digest_of(result)
+        inputs,
+        result.status,
+        answers,
+        result.notes,
+        result.file_name,
+        result.typed_id,
+        digest_of(result),
+        grader_version(),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from autograder.gradebook.facts import Entry, Identity
+from autograder.gradebook.facts import Entry, Identity, grader_version
 from autograder.gradebook.points import format_points
 from autograder.gradebook.rows import Row
 
@@ -44,6 +44,8 @@ def reason_to_grade(entry: Entry | None, checks: str, limits: str, upload: Calla
         return "changed checks"
     if inputs.limits != limits:
         return "changed limits"
+    if entry.summary.grader != grader_version():
+        return "another version of ltgrade"
     if entry.failure:
         return "retry after a grader error"
     return "unfinished run" if entry.waiting else ""

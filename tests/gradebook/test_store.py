@@ -190,4 +190,6 @@ def test_a_format_1_gradebook_opens_whole(tmp_path):
         verdict = book.result("ann").questions[1].verdict
         assert (verdict.mistake, verdict.groups[0].passed) == ("rounded_down", False)
         assert [comment.text for comment in book.marking.comments("why")] == ["Nearly."]
+        entry = book.entries()["ann"]
+        assert "another version" in regrading.reason_to_grade(entry, "checks", "limits", lambda: "upload")
         assert [change.question for change in book.history("ann")] == ["why", "size"]
