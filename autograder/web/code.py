@@ -17,7 +17,7 @@ COLOURED = re.compile(
     rf"""(?P<comment>\#.*)
     | (?P<string>(?P<triple>'''|\"\"\")(?s:.*?)(?:(?P=triple)|\Z)
               | (?P<quote>['"])(?:\\.|.)*?(?:(?P=quote)|$))
-    | \b(?: (?P<literal>\d[\w.]*) | (?P<keyword>{"|".join(keyword.kwlist)})\b )""",
+    | \b(?: (?P<literal>\d(?:[eE][-+]|[\w.])*) | (?P<keyword>{"|".join(keyword.kwlist)})\b )""",
     re.VERBOSE | re.MULTILINE,
 )
 

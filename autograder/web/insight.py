@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from autograder.bundle import Question
 from autograder.gradebook.rows import Row
 from autograder.web.outcomes import Outcome, Tone
+from autograder.web.plot import round_step
 
-BINS = 20
+MOST_BARS, MOST_LABELS = 25, 5
 SUSPECT_SHARE, SUSPECT_STUDENTS = 0.15, 5
 
 
@@ -71,11 +72,19 @@ class QuestionTally:
 
 
 @dataclass(frozen=True)
+class Bar:
+    """Counts the scores from `start` up to the next bar's."""
+
+    start: float
+    count: int
+    is_labelled: bool
+
+
+@dataclass(frozen=True)
 class Distribution:
     automatic_only: bool
     possible: float
-    counts: list[int]
-    """Students in each twentieth of `possible`. The last includes full marks."""
+    bars: list[Bar]
     mean: float
     quartiles: list[float]
 
@@ -91,11 +100,19 @@ def distribution(questions: tuple[Question, ...], rows: list[Row]) -> Distributi
     known = [total for total in totals if total is not None]
     if not known or not possible:
         return None
-    bins = Counter(min(int(round(total / possible * BINS, 6)), BINS - 1) for total in known)
     quartiles = statistics.quantiles(known, method="inclusive") if len(known) > 1 else known * 3
-    return Distribution(
-        automatic_only, possible, [bins[i] for i in range(BINS)], statistics.fmean(known), quartiles
-    )
+    return Distribution(automatic_only, possible, _bars(known, possible), statistics.fmean(known), quartiles)
+
+
+def _bars(totals: list[float], possible: float) -> list[Bar]:
+    width = round_step(possible / MOST_BARS)
+    between_labels = round(round_step(possible / MOST_LABELS) / width)
+
+    def bar_of(total: float) -> int:
+        return int(round(min(total, possible) / width, 6))
+
+    counts = Counter(map(bar_of, totals))
+    return [Bar(bar * width, counts[bar], bar % between_labels == 0) for bar in range(bar_of(possible) + 1)]
 
 
 def _sum(row: Row, questions: list[Question]) -> float | None:

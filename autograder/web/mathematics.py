@@ -39,6 +39,8 @@ def _adapt_to_browsers(element: Element) -> None:
         text = "".join(_styled(letter, variant) for letter in text)
     elif element.tag == "mi" and len(text) > 1 and text.isalpha():
         element.set("class", "operator")
+    elif element.tag == "mo" and text in ("|", "/"):
+        element.attrib.update(lspace="0", rspace="0")
     if element.tag == "mover" and len(element) == 2:
         accent = element[1]
         accent.text = SPACING_ACCENTS.get(html.unescape(accent.text or ""), accent.text)

@@ -34,6 +34,12 @@ class Outcome:
         return self.result.answer if self.result else ""
 
     @property
+    def failure(self) -> str:
+        """For staff only: the first failed hidden case, or else the first message."""
+        failed = [group for group in self.verdict.groups if not group.passed] if self.verdict else []
+        return next(filter(None, [g.staff_detail for g in failed] + [g.message for g in failed]), "")
+
+    @property
     def tone(self) -> Tone:
         points = self.score.points
         if points is None:

@@ -122,11 +122,14 @@ def _is_drawable(value: float, logarithmic: bool) -> bool:
     return abs(value) < LARGEST_DRAWN and (value > 0 or not logarithmic)
 
 
+def round_step(at_least: float) -> float:
+    """Return the least step of 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(at_least))
+    return next((power * factor for factor in (1, 2, 5) if power * factor >= at_least), power * 10)
+
+
 def _round_numbers(low: float, high: float) -> list[float]:
-    """Return up to seven multiples of 1, 2 or 5 times a power of ten, between `low` and `high`."""
-    rough = (high - low) / 6
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = next((power * factor for factor in (1, 2, 5) if power * factor >= rough), power * 10)
+    step = round_step((high - low) / 6)
     return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 

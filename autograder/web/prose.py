@@ -22,7 +22,7 @@ MATH_TAGS = (
     "math menclose mfrac mi mn mo mover mpadded mphantom mroot mrow mspace msqrt mstyle msub msubsup msup "
     "mtable mtd mtext mtr munder munderover"
 )
-MATH_ATTRIBUTES = "accent columnalign display displaystyle fence form linethickness mathvariant stretchy"
+MATH_ATTRIBUTES = "accent columnalign display displaystyle linethickness mathvariant"
 
 
 def _formula(tex: str, options: dict[str, Any]) -> str:
@@ -41,7 +41,7 @@ def _image(renderer: object, tokens: Sequence[Token], index: int, options: objec
 _parser = (
     MarkdownIt("commonmark", {"html": False})
     .enable(["table", "strikethrough"])
-    .use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True, renderer=_formula)
+    .use(dollarmath_plugin, allow_labels=False, double_inline=True, renderer=_formula)
     .use(amsmath_plugin, renderer=lambda tex: formula_html(tex, True))
 )
 _parser.add_render_rule("image", _image)
@@ -50,6 +50,7 @@ _cleaner = nh3.Cleaner(
     tags=set(f"{TEXT_TAGS} {TABLE_TAGS} {MATH_TAGS}".split()),
     attributes={
         **{tag: set(MATH_ATTRIBUTES.split()) for tag in MATH_TAGS.split()},
+        "mo": {"fence", "form", "lspace", "rspace", "stretchy"},
         "mspace": {"width"},
         "a": {"href"},
         "img": {"src", "alt"},

@@ -36,6 +36,7 @@ class _Report:
         self.manifest = book.manifest
         self.rows = {row.student: row for row in book.rows()}
         self.tallies = [QuestionTally(question) for question in self.manifest.questions]
+        self.graded = 0
         self.hard_coded: list[tuple[Row, list[str]]] = []
         self._by_typed_id: dict[str, list[Row]] = defaultdict(list)
         self._index = SimilarityIndex(cell.source for cell in self.manifest.cells if cell.is_code)
@@ -76,6 +77,7 @@ class _Report:
 
     def _add(self, row: Row) -> None:
         found = self._outcomes(row)
+        self.graded += any(outcome.result for outcome in found)
         for tally, outcome in zip(self.tallies, found, strict=True):
             if outcome.result or outcome.score.points is not None:
                 tally.add(row, outcome)

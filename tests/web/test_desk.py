@@ -18,7 +18,6 @@ from tests.support.web import gradebook, running_desk, work
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'</textarea><script>alert(2)</script>"
 ALIKE = {"ann": work("Alike."), "bob": work("Alike.  \n")}
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture
