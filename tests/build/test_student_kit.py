@@ -14,7 +14,7 @@ SIZE = "def sample_size(epsilon, delta):\n    {}\n"
 FORMULA = "math.log(2 / delta) / (2 * epsilon**2)"
 CHECK = 'grader.check("sample_size")'
 STEPS = {
-    "no project": "import importlib.util\n[importlib.util.find_spec(name) for name in ('ltcore', 'autograder')]",
+    "no project": "[importlib.util.find_spec(name) for name in ('ltcore', 'autograder')]",
     "untouched": CHECK,
     "right": SIZE.format(f"print('working'); return np.ceil({FORMULA})") + CHECK,
     "known mistake": SIZE.format(f"return {FORMULA}") + CHECK,
@@ -25,10 +25,10 @@ STEPS = {
     "markup": SIZE.format("raise ValueError(list)") + CHECK,
     "wrong choice": "breaks_the_guarantee = ['a']\ngrader.check('breaks_the_guarantee')",
     "bad form": "breaks_the_guarantee = 2\ngrader.check('breaks_the_guarantee')",
-    "randomness": "(grader.check('sample_size'), np.random.rand())[1] != (grader.check('sample_size'), np.random.rand())[1]",
+    "randomness": f"{CHECK}\nfirst = np.random.rand()\n{CHECK}\nfirst != np.random.rand()",
     "all": "grader.check_all()",
     "renamed": "import os\nos.rename('hw03_hoeffding.ipynb', 'my work (1).ipynb')\ngrader.export()\n" + CHECK,
-}  # fmt: skip
+}
 
 
 @pytest.fixture(scope="module")
@@ -88,7 +88,7 @@ def test_export_finds_the_renamed_notebook_and_needs_no_latex(session):
 def test_otter_check_works_on_the_kit(hw03, tmp_path):
     kit = shutil.copytree(hw03 / "student", tmp_path / "kit")
     nbformat.write(with_cells(read_notebook(hw03), SIZE.format("return 7")), kit / "mine.ipynb")
-    environment = students_environment(tmp_path / "site") | {"PYTHONIOENCODING": "utf-8"}
+    environment = students_environment(tmp_path / "site")
     command = [sys.executable, "-m", "otter", "check", "mine.ipynb"]
     output = subprocess.run(
         command, cwd=kit, env=environment, capture_output=True, text=True, check=True

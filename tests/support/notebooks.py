@@ -27,6 +27,7 @@ def students_environment(folder):
         "LC_ALL": "C",
         "PYTHONCOERCECLOCALE": "0",
         "PYTHONUTF8": "0",
+        "PYTHONIOENCODING": "utf-8",  # Otter prints a logo and emoji.
     }
 
 
