@@ -1,11 +1,13 @@
-"""Grade many submissions on every core."""
+"""Grade many submissions, on every core of this machine or on a cluster."""
 
 import gc
 import itertools
 import os
 from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
 
 from autograder.bundle import Bundle
+from autograder.errors import UserError
 from autograder.grading.failure import our_failure
 from autograder.grading.pool import map_unordered
 from autograder.grading.settings import Settings
@@ -19,9 +21,22 @@ def grade_batch(
 ) -> Iterator[tuple[str, SubmissionResult]]:
     """Yield each student's result as it is finished. Uploads are read only as they are needed."""
     uploads = iter(uploads)
-    first = next(uploads, None)
-    if first is None:
+    if (first := next(uploads, None)) is None:
         return
+    uploads = itertools.chain([first], uploads)
+    if settings.scheduler is None:
+        yield from _grade_here(bundle, uploads, settings)
+    elif find_spec("distributed"):
+        from autograder.grading.cluster import grade_on_cluster
+
+        yield from grade_on_cluster(settings.scheduler, bundle, uploads, settings)
+    else:
+        raise UserError("--scheduler needs Dask. Install it with: pip install 'ltgrade[cluster]'")
+
+
+def _grade_here(
+    bundle: Bundle, uploads: Iterator[tuple[str, Upload]], settings: Settings
+) -> Iterator[tuple[str, SubmissionResult]]:
     with open_worker(bundle, settings) as worker:
         # Importing otter takes about as long as the worker takes to warm up, so the two overlap.
         from autograder.grading.submission import Grader
@@ -29,9 +44,7 @@ def grade_batch(
         grader = Grader(bundle, worker, settings)
         gc.freeze()  # Or the job processes' collections would copy every page that they share.
         lost = our_failure("the process that graded it died")
-        yield from map_unordered(
-            grader.grade, itertools.chain([first], uploads), settings.jobs or cores(), lost
-        )
+        yield from map_unordered(grader.grade, uploads, settings.jobs or cores(), lost)
 
 
 def cores() -> int:

@@ -6,8 +6,9 @@ from autograder.bundle import Manifest
 from autograder.grading.messages import CodeCell, Notebook
 from autograder.intake import Cell, Work
 
+STUDENT_ID = "student_id"
 SKIP_TAG = "otter_ignore"
-ONLY_A_CHECK = re.compile(r"\s*grader\.\w+\([^()\n]*\)\s*")
+ONLY_A_CHECK = re.compile(r"\s*grader\.\w+\([^()\n]*\)\s*(#.*\s*)?")
 # Magics that only wrap code. Blanking them keeps the statements apart and the line numbers as they were.
 WRAPPER = re.compile(r"^(?:[ \t]*%%(?:time|capture|prun)\b.*|%time +(?=\S))", re.MULTILINE)
 # A student's kernel remembers an import long after its cell was deleted.
@@ -22,7 +23,7 @@ class Handout:
     def __init__(self, manifest: Manifest) -> None:
         self.answers = {q.name: q.kind for q in manifest.questions if q.kind in ("function", "value")}
         if manifest.personal:
-            self.answers["student_id"] = "value"
+            self.answers[STUDENT_ID] = "value"
         code = [cell for cell in manifest.cells if cell.is_code and not ONLY_A_CHECK.fullmatch(cell.source)]
         self._skipped = {cell.source: _lines(cell.source) for cell in code if cell.role == "skipped"}
         self._given = [cell.source for cell in code if cell.role == "given"]

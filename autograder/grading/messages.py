@@ -80,14 +80,18 @@ class Account(msgspec.Struct, frozen=True):
     mentions: frozenset[str] = frozenset()
     problem: str = ""
     code: tuple[Place, ...] = ()
-    needs: tuple[Place, ...] = ()
-    """The statements that make this answer, with all that could disturb it left out."""
+    needs: tuple[tuple[Place, ...], tuple[Place, ...]] = ((), ())
+    """For each reading, the statements that make this answer, with all that could disturb it left out."""
     disturbed: bool = False
     """Whether running only those might give another result."""
+    failed: bool = False
+    """Whether it was left undefined by a statement that raised an error or ended the process."""
 
 
 class Finished(msgspec.Struct, frozen=True, tag=True, array_like=True):
     accounts: dict[str, Account]
+    spoiled: bool
+    """The cells left something behind, such as a thread."""
 
 
 class Reply(msgspec.Struct, frozen=True, array_like=True):

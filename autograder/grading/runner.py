@@ -1,6 +1,5 @@
 """Run a notebook in the sandbox: straight through, and again without the culprit if that ends the process."""
 
-import time
 from collections import defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -12,7 +11,6 @@ from autograder.grading.messages import Finished, Notebook, Place, Run, Selectio
 from autograder.grading.settings import Settings
 from autograder.sandbox import Ended, Process, Worker
 
-WALL_SECONDS_PER_CPU_SECOND = 3
 SCRATCH_SHARE = 0.2
 """Once running the notebook has taken this much of the submission's time, only what answers need is run."""
 MOST_CULPRITS = 10
@@ -58,10 +56,10 @@ class Runner:
         self.settings = settings
         self.notes: list[str] = []
         """What had to be left out of the first run, in our words."""
-        self._started_at = time.monotonic()
-        self._cpu_spent = 0.0
+        self._spent = 0.0
+        """Seconds that the student's code has computed or slept. Waiting for a core is neither."""
         self._hung: dict[Place, str] = {}
-        self._crashed: dict[Selection, dict[Place, str]] = {}
+        self._culprits: dict[Selection, dict[Place, str]] = {}
         self._slow: set[Place] = set()
         self._whole = Selection()
         self._is_first = True
@@ -71,7 +69,8 @@ class Runner:
         while True:
             chosen = selection or self._whole
             # A crash may be the delayed work of another statement, so each selection finds its own.
-            dropped = self._hung | self._crashed.setdefault(chosen, {})
+            # With right answers pinned, even a statement that hung deserves another try.
+            dropped = ({} if chosen.pinned else self._hung) | self._culprits.setdefault(chosen, {})
             run = Run(self.notebook, chosen, list(dropped.items()), sorted(self._slow), self._is_first)
             progress = _Progress()
             with ExitStack() as cleanup:
@@ -81,6 +80,8 @@ class Runner:
                     process.send(msgspec.msgpack.encode(run))
                     if finished := self._follow(process, progress, may_give_up=chosen == Selection()):
                         self._is_first = False
+                        if finished.spoiled and selection is None:
+                            self._whole = Selection(needed_only=True)
                         return Session(process, finished, cleanup.pop_all())
                 except Ended as ended:
                     self._blame(ended, progress, chosen, dropped)
@@ -94,18 +95,18 @@ class Runner:
         self, process: Process, decoder: msgspec.msgpack.Decoder[Message], cpu_seconds: float
     ) -> Message:
         """Wait for one message, within `cpu_seconds` and within the submission's own bound."""
-        left = self.settings.submission_seconds - self._spent()
+        left = self.settings.submission_seconds - self._spent
         if left <= 0:
             raise OutOfTime
-        allowed, before = max(min(cpu_seconds, left), 0.001), process.cpu_used
+        before = process.cpu_used + process.idle_seconds
         try:
-            message = process.receive(cpu_seconds=allowed)
+            message = process.receive(cpu_seconds=max(min(cpu_seconds, left), 0))
         except Ended as ended:
-            self._cpu_spent += allowed if ended.kind in TIMEOUTS else process.cpu_used - before
             if ended.kind in TIMEOUTS and left < cpu_seconds:
                 raise OutOfTime from ended
             raise
-        self._cpu_spent += process.cpu_used - before
+        finally:
+            self._spent += process.cpu_used + process.idle_seconds - before
         try:
             return decoder.decode(message)
         except (ValueError, RecursionError) as error:
@@ -126,7 +127,7 @@ class Runner:
 
     def _follow(self, process: Process, progress: _Progress, may_give_up: bool) -> Finished | None:
         while not (may_give_up and self._scratch_costs_too_much()):
-            place, before = progress.current, self._cpu_spent
+            place, before = progress.current, self._spent
             used = progress.by_cell[place.cell] if place else 0
             # Before the first statement the time is ours, and a short limit for cells must not cut it.
             limit = self.settings.cell_seconds - used if place else self.settings.submission_seconds
@@ -134,8 +135,8 @@ class Runner:
                 message = self.receive(process, PROGRESS, limit)
             finally:
                 if place:
-                    progress.by_cell[place.cell] += self._cpu_spent - before
-                    progress.by_statement[place] += self._cpu_spent - before
+                    progress.by_cell[place.cell] += self._spent - before
+                    progress.by_statement[place] += self._spent - before
             if isinstance(message, Finished):
                 return message
             if not 0 <= message.place.cell < len(self.notebook.cells):
@@ -155,7 +156,9 @@ class Runner:
         cause = self.explain(ended, self.settings.cell_seconds)
         what = f"Line {culprit.line} of {cell.label}" if culprit.line else f"Reading {cell.label}"
         message = f"{what} {cause}, so it was left out: {cell.quote(culprit.line)}"
-        (self._hung if ended.kind in TIMEOUTS else self._crashed[chosen])[culprit] = message
+        self._culprits[chosen][culprit] = message
+        if ended.kind in TIMEOUTS:
+            self._hung[culprit] = message
         self._note(message)
 
     def _note(self, note: str) -> None:
@@ -163,9 +166,6 @@ class Runner:
         if self._is_first:
             self.notes.append(note)
 
-    def _spent(self) -> float:
-        return max(self._cpu_spent, (time.monotonic() - self._started_at) / WALL_SECONDS_PER_CPU_SECOND)
-
     def _scratch_costs_too_much(self) -> bool:
-        culprits = len(self._hung) + len(self._crashed[Selection()])
-        return culprits >= MOST_CULPRITS or self._spent() > SCRATCH_SHARE * self.settings.submission_seconds
+        culprits = len(self._culprits[Selection()])
+        return culprits >= MOST_CULPRITS or self._spent > SCRATCH_SHARE * self.settings.submission_seconds

@@ -16,5 +16,7 @@ class Settings:
     confined: bool = True
     jobs: int | None = None
     """How many submissions to grade at once. None means one for each core."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, to grade on its workers and not on this machine."""
     closed: tuple[Path, ...] = ()
     """Paths that students' code must not read, such as the bundle and the submissions."""

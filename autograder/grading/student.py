@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from autograder.grading.cells import STUDENT_ID
 from autograder.grading.messages import Account, Ask, Reply, Selection
 from autograder.grading.runner import TIMEOUTS, OutOfTime, Runner, Session
 from autograder.runtime.protocol import Definition, Request, Stopped
@@ -109,12 +110,15 @@ class SandboxedStudent:
 
     def _selection(self, request: Request) -> Selection | None:
         """Return the statements to run for a request, or None for the whole notebook."""
+        account = self._account(request.question)
         # A value was worked out while the cells ran, so it must be worked out again with the replacements.
         is_value = self.runner.notebook.answers.get(request.question) == "value"
         pinned = tuple(sorted(request.replacements.items())) if is_value else ()
-        if not (request.reading or pinned):
+        # An answer that never got defined has given no guess yet, so even a choice may be read afresh.
+        if not (request.reading or pinned or account.failed):
             return None
-        return Selection(only=tuple(sorted(self._account(request.question).needs)), pinned=pinned)
+        places = {*account.needs[request.reading], *self._account(STUDENT_ID).needs[0]}
+        return Selection(only=tuple(sorted(places)), pinned=pinned)
 
     def _session(self, selection: Selection | None) -> tuple[Session, _Exposure]:
         if selection not in self._sessions:

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+from collections.abc import Callable, Iterable
 from contextlib import closing
 
 from otter.test_files import GradingResults
@@ -17,9 +18,12 @@ from autograder.intake import Refused, Upload, Work, open_work, written_answers
 from autograder.results import QuestionResult, SubmissionResult
 from autograder.runtime.checker import Checker
 from autograder.runtime.records import Record
+from autograder.runtime.verdict import Verdict
 from autograder.sandbox import Worker
 
 logger = logging.getLogger(__name__)
+
+Progress = Callable[[SubmissionResult], None]
 
 
 class Grader:
@@ -32,52 +36,64 @@ class Grader:
         self.handout = Handout(bundle.manifest)
         coded = [question for question in bundle.manifest.questions if question.kind in ("function", "value")]
         self.records = {q.name: Record.from_text(bundle.record_text(q.name)) for q in coded}
-        self.test_files = [ExceptionTestFile.from_string(bundle.test_source(q.name)) for q in coded]
+        self.test_files = {q.name: ExceptionTestFile.from_string(bundle.test_source(q.name)) for q in coded}
         self.question_seconds = {q.name: max(q.cpu_seconds or 0, settings.question_seconds) for q in coded}
 
-    def grade(self, upload: Upload) -> SubmissionResult:
-        """Never raises for a submission: what cannot be graded gets a status and a cause."""
+    def grade(self, upload: Upload, on_progress: Progress | None = None) -> SubmissionResult:
+        """Never raises for a submission: what cannot be graded gets a status and a cause.
+
+        `on_progress` gets the result so far: first with the public verdicts alone, before any hidden input
+        is sent, and then after each question, with only the finished questions scored.
+        """
         try:
-            return self._grade(open_work(upload, self.bundle.manifest))
+            return self._grade(open_work(upload, self.bundle.manifest), on_progress)
         except Refused as refusal:
             return SubmissionResult(refusal.status, notes=(refusal.cause,))
         except Exception as error:
             # The text of the error may quote a hidden case, so it goes to staff alone.
-            logger.exception("The grader failed on a submission holding %s", ", ".join(list(upload)[:3]))
+            logger.error("The grader failed on %s: %r", ", ".join(list(upload)[:3]), error)
             return our_failure(type(error).__name__)
 
-    def _grade(self, work: Work) -> SubmissionResult:
+    def _grade(self, work: Work, on_progress: Progress | None) -> SubmissionResult:
         files = work.files | self.bundle.support_files
         runner = Runner(self.worker, self.handout.notebook(work), files, self.settings)
         with closing(SandboxedStudent(runner, self.question_seconds)) as student:
             checker = Checker(self.records, student)
+            if on_progress:
+                on_progress(self._result(work, student, checker, checker.public_verdicts()))
+                for name in self.records:
+                    checker.verdict(name)
+                    on_progress(self._result(work, student, checker, checker.finished))
             # Otter takes any exception for a failed test, so a failure of ours must surface before it runs.
             verdicts = checker.verdicts()
-            typed_id = checker.typed_id
-        scores = self._score(checker)
-        out_of_time = {
-            name for name in student.unfinished & verdicts.keys() if verdicts[name].status != "correct"
-        }
-        bound = f"The submission reached its limit of {self.settings.submission_seconds:g} s"
+        return self._result(work, student, checker, verdicts)
+
+    def _result(
+        self, work: Work, student: SandboxedStudent, checker: Checker, verdicts: dict[str, Verdict]
+    ) -> SubmissionResult:
+        scores = self._score(checker, checker.finished)
         written = written_answers(work, self.bundle.manifest)
+        cut_short = [n for n in verdicts if n in student.unfinished and verdicts[n].status != "correct"]
+        bound = f"The submission reached its limit of {self.settings.submission_seconds:g} s"
 
         def result(question: Question) -> QuestionResult:
             name = question.name
             if question.kind == "written":
                 return _written_result(name, written[name])
-            if name in out_of_time:
+            if name in cut_short:
                 note = f"{bound} before this question was finished, so it has no score yet."
                 return QuestionResult(name, None, answer=student.code(name), note=note)
-            return QuestionResult(name, scores.get_score(name), verdicts[name], student.code(name))
+            score = scores.get_score(name) if name in checker.finished else None
+            return QuestionResult(name, score, verdicts.get(name), student.code(name))
 
-        notes = [*work.notes, *runner.notes]
-        if out_of_time:
-            notes.append(f"{bound}, which left unfinished: {', '.join(sorted(out_of_time))}.")
+        notes = [*work.notes, *student.runner.notes]
+        if cut_short:
+            notes.append(f"{bound}, which left unfinished: {', '.join(cut_short)}.")
         questions = tuple(map(result, self.bundle.manifest.questions))
-        return SubmissionResult("graded", questions, tuple(notes), work.file_name, typed_id)
+        return SubmissionResult("graded", questions, tuple(notes), work.file_name, checker.typed_id)
 
-    def _score(self, checker: Checker) -> GradingResults:
-        test_files = [copy.copy(test_file) for test_file in self.test_files]
+    def _score(self, checker: Checker, names: Iterable[str]) -> GradingResults:
+        test_files = [copy.copy(self.test_files[name]) for name in names]
         for test_file in test_files:
             test_file.run({"__checker__": checker})
         return GradingResults(test_files)

@@ -15,13 +15,13 @@ IMPORT = re.compile(r"^(?:import|from) +(\w[\w.]*)", re.MULTILINE)
 def open_worker(bundle: Bundle, settings: Settings) -> Worker:
     return Worker(
         program="autograder.grading.inside",
-        preload=_modules_to_preload(bundle),
+        preload=modules_to_preload(bundle),
         closed=list(settings.closed),
         confined=settings.confined,
     )
 
 
-def _modules_to_preload(bundle: Bundle) -> list[str]:
+def modules_to_preload(bundle: Bundle) -> list[str]:
     code = "\n".join(cell.source for cell in bundle.manifest.cells if cell.role in ("given", "stub"))
     imported = [name for name in IMPORT.findall(code) if _is_library(name.partition(".")[0], bundle)]
     return list(dict.fromkeys([*ALWAYS_PRELOADED, *imported]))

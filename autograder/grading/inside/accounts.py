@@ -6,62 +6,64 @@ import numpy as np
 
 from autograder.grading.inside.execution import Execution
 from autograder.grading.inside.statements import Statement
-from autograder.grading.messages import Account
+from autograder.grading.messages import Account, Place
 from autograder.runtime.observe import reachable_names
 
 MOST_PROBLEMS = 3
-LARGEST_GUESS = 20
 
 
 def account(execution: Execution, name: str, spoiled: bool) -> Account:
     dependencies = execution.dependencies
-    attempts = execution.definitions[name]
-    binders = dependencies.binders(name)
-    latest = attempts[-1][0] if attempts else None
-    # An attempt below the one that counts did not work, and it is what the student meant to hand in.
-    failed = [
-        s
-        for s in binders
-        if s in dependencies.failures
-        and name not in s.names.calls
-        and (latest is None or dependencies.position[s] > dependencies.position[latest])
-    ]
-    meant = next(reversed(failed), latest or next(reversed(binders), None))
+    attempts = [statement for statement, _ in execution.definitions[name]]
+    meant = _meant(execution, name, attempts)
     if meant is None:
         mention = re.compile(rf"\b{re.escape(name)}\b")
         broken = [s for s in execution.statements if s.syntax_error and mention.search(s.text)]
-        return Account(problem=_problems(execution, broken), code=tuple(s.place for s in broken[:1]))
+        return Account(problem=_problems(execution, broken), code=_places(broken[:1]))
 
-    is_function = execution.answers[name] == "function"
-    root = (latest or meant) if is_function else _first_value(execution, name) or meant
-    needs = dependencies.needs(root)
-    in_use = needs if root is meant else dependencies.needs(meant)
+    needs = dependencies.needs(meant)
+    in_order = dependencies.in_order(needs)
     reads = {read for s in needs for read in s.names.reads | s.names.reads_when_called}
     nearby = [s for s in execution.statements if s.syntax_error and s.place.cell == meant.place.cell]
-    suspects = [s for s in dependencies.in_order(in_use) if not s.names.prepares or s.names.binds]
+    causes = [s for s in in_order if s.names.binds or not s.names.prepares]
+    rival = _rival(execution, name, attempts, meant)
+    is_doubtful = rival is not meant or meant in dependencies.failures
     return Account(
         mentions=frozenset(reads) | reachable_names(execution.namespace, name),
-        problem=_problems(execution, [meant, *nearby, *suspects]),
-        code=tuple(s.place for s in dependencies.in_order(in_use) if s is meant or _is_helper(execution, s)),
-        needs=tuple(s.place for s in needs),
-        disturbed=not meant.is_stub
-        and (spoiled or root is not latest or _is_disturbed(execution, needs, reads)),
+        problem=_problems(execution, [meant, *nearby, *causes]),
+        code=_places([s for s in in_order if s is meant or _is_helper(execution, s)]),
+        needs=(_places(in_order), _places(dependencies.in_order(dependencies.needs(rival)))),
+        disturbed=not meant.is_stub and (spoiled or is_doubtful or _is_disturbed(execution, needs, reads)),
+        failed=not attempts and meant.code is not None and meant in dependencies.failures,
     )
 
 
-def _first_value(execution: Execution, name: str) -> Statement | None:
-    """Return the answer as its first cell left it, if a later cell may only have borrowed the name.
+def _meant(execution: Execution, name: str, attempts: list[Statement]) -> Statement | None:
+    """Return the statement that the student meant as their answer, even if it did not work."""
+    dependencies = execution.dependencies
+    binders = dependencies.binders(name)
+    after = dependencies.position[attempts[-1]] if attempts else -1
+    failed = [
+        s
+        for s in binders
+        if s in dependencies.failures and name not in s.names.calls and dependencies.position[s] > after
+    ]
+    candidates = failed or attempts or binders
+    return candidates[-1] if candidates else None
 
-    A choice or a small whole number gets no such benefit of the doubt: it would be a second guess.
+
+def _rival(execution: Execution, name: str, attempts: list[Statement], meant: Statement) -> Statement:
+    """Return the statement for the second reading.
+
+    A value is taken as its first cell left it, since a later cell may only have borrowed the name.
     """
-    attempts = execution.definitions[name]
-    in_first_cell = [each for each in attempts if each[0].place.cell == attempts[0][0].place.cell]
-    if len(in_first_cell) == len(attempts):
-        return None
-    statement, value = in_first_cell[-1]
-    if isinstance(value, int | float | np.integer | np.floating):
-        return statement if abs(value) > LARGEST_GUESS or value % 1 else None
-    return statement if isinstance(value, np.ndarray) and value.dtype.kind == "f" else None
+    if execution.answers[name] == "value":
+        attempts = [s for s in attempts if s.place.cell == attempts[0].place.cell]
+    return attempts[-1] if attempts else meant
+
+
+def _places(statements: list[Statement]) -> tuple[Place, ...]:
+    return tuple(statement.place for statement in statements)
 
 
 def _problems(execution: Execution, statements: list[Statement]) -> str:
@@ -73,10 +75,9 @@ def _problems(execution: Execution, statements: list[Statement]) -> str:
 def _is_helper(execution: Execution, statement: Statement) -> bool:
     """Whether it is the student's own supporting code, and not the handout's or another answer."""
     names = statement.names
-    is_handed_out = statement.is_spare or statement.cell.given
-    return not (
-        is_handed_out or statement.is_import or names.prepares or names.binds & execution.answers.keys()
-    )
+    if statement.is_spare or statement.cell.given or statement.is_import or names.prepares:
+        return False
+    return names.binds.isdisjoint(execution.answers)
 
 
 def _is_disturbed(execution: Execution, needs: set[Statement], reads: set[str]) -> bool:

@@ -71,7 +71,7 @@ def run_notebook(channel: Channel) -> Execution:
     spoiled = before.have_grown()
     signal.setitimer(signal.ITIMER_REAL, 0)
     names = run.notebook.answers if run.describe else ()
-    channel.send(_encode(Finished({name: account(execution, name, spoiled) for name in names})))
+    channel.send(_encode(Finished({name: account(execution, name, spoiled) for name in names}, spoiled)))
     return execution
 
 

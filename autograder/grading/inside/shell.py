@@ -30,7 +30,9 @@ class QuietShell(InteractiveShell):
         return None
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        return super().run_cell_magic(magic_name, line, cell) if magic_name in WORKING_MAGICS else None
+        if magic_name in WORKING_MAGICS:
+            return InteractiveShell.run_cell_magic(self, magic_name, line, cell)
+        return None
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
         return SList()
