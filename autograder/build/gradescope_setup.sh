@@ -26,7 +26,6 @@ rm -rf "$installer"
 
 cd /autograder
 /opt/ltgrade/bin/python -m pip install --no-cache-dir --no-deps --no-warn-script-location -r source/requirements.txt
-/opt/ltgrade/bin/python -m compileall -q -x '/(site-packages|test)/' /opt/ltgrade/lib/python@PYTHON@
 
 # `otter grade` copies in only the files that stock otter needs.
 if [ -d source/grader ]; then
