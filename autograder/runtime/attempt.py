@@ -47,16 +47,20 @@ def groups_passed(trials: list[Trial]) -> int:
     return sum(trial.verdict.passed for trial in trials if trial.group.hidden)
 
 
+def all_pass(trials: list[Trial]) -> bool:
+    return all(trial.verdict.passed for trial in trials)
+
+
 def is_right(trials: list[Trial]) -> bool:
     """Go by the hidden groups, or in a kit by the public one."""
-    return all(trial.verdict.passed for trial in trials[1:] or trials)
+    return all_pass(trials[1:] or trials)
 
 
 def matching_mistake(record: Record, trials: list[Trial]) -> str:
     """Name a mistake only if every output is the mistake's, and no other mistake fits as well."""
     if record.is_variable:
         trials = trials[1:]
-    if all(trial.verdict.passed for trial in trials) or not all(trial.results for trial in trials):
+    if all_pass(trials) or not all(trial.results for trial in trials):
         return ""
     matches = [name for name in record.hints if all(_behaves_like(name, trial) for trial in trials)]
     returned = any(outcome.state == "returned" for trial in trials for _, outcome in trial.results)

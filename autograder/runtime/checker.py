@@ -96,13 +96,14 @@ class Checker:
         plans: list[tuple[int, list[str]]] = [(reading, []) for reading in readings[1:]]
         # Only earlier questions qualify, and their verdicts are final before a replacement is sent.
         used = [name for name in record.earlier if name in record.uses or name in definition.mentions]
-        if wrong := [name for name in used if self.verdict(name).status != "correct"]:
-            plans += [(reading, wrong) for reading in readings]
+        wrong = [name for name in used if self.verdict(name).status != "correct"]
+        # Accepted answers are replaced too: one may return a list, say, where this one expects an array.
+        plans += [(reading, used) for reading in readings if used]
         for reading, names in plans:
             replacements = {name: self._records[name].answer for name in names}
             request = Request(record.name, record.calls[PUBLIC], True, reading, replacements)
             first = self._run(record, record.groups[0], request)
-            yield self._complete(record, first, reading, replacements), names
+            yield self._complete(record, first, reading, replacements), names and (wrong or names)
 
     def _decide(self, record: Record) -> Verdict:
         if len(record.groups) == 1:
@@ -111,11 +112,11 @@ class Checker:
         best = self._complete(record, public, 0, {})
         replaced: list[str] = []
         is_attempted = definition.readings > 1 or not public.only("unwritten")
-        if is_attempted and not attempt.is_right(best) and not record.is_guessable:
+        if is_attempted and not attempt.all_pass(best) and not record.is_guessable:
             for trials, names in self._retries(record, definition):
                 if _merit(record, trials) > _merit(record, best):
                     best, replaced = trials, names
-                if attempt.is_right(best):
+                if attempt.all_pass(best):
                     break
         verdict = _conclude(record, definition, best, public)
         verdict.replaced = replaced if attempt.groups_passed(best) else []
@@ -161,8 +162,12 @@ def _blame(verdict: Verdict, problem: str) -> None:
             group.message = problem
 
 
-def _merit(record: Record, trials: list[Trial]) -> tuple[int, bool]:
-    return attempt.groups_passed(trials), bool(attempt.matching_mistake(record, trials))
+def _merit(record: Record, trials: list[Trial]) -> tuple[int, bool, bool]:
+    return (
+        attempt.groups_passed(trials),
+        attempt.all_pass(trials),
+        bool(attempt.matching_mistake(record, trials)),
+    )
 
 
 def _status(trials: list[Trial]) -> Status:

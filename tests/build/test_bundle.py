@@ -26,6 +26,15 @@ CIRCULAR = """
 def sample_size(epsilon, delta):
     return poll_size(epsilon, 1 - delta)
 """
+OTHER_TYPES = """
+def sample_fractions(n, mu, trials, rng):
+    return list(rng.binomial(n, mu, trials) / n)
+def sample_size(epsilon, delta):
+    return np.ceil(np.log(2 / delta) / (2 * epsilon**2))
+def least_safe_size(mu, epsilon, delta):
+    sizes = range(1, sample_size(epsilon, delta))
+    return 1 + max([0] + [n for n in sizes if deviation_probability(n, mu, epsilon) > delta])
+"""
 STASH = """
 kept = []
 def sample_size(epsilon, delta):
@@ -48,6 +57,7 @@ def graded(hw03, tmp_path_factory):
             read_notebook(hw03), SLIPS, "my_margin = error_bar(my.budget // my.cost, 1 - my.confidence)"
         ),
         "circular": with_cells(read_notebook(hw03), CIRCULAR),
+        "types": with_cells(read_notebook(hw03), OTHER_TYPES),
         "stash": with_cells(read_notebook(hw03), STASH),
     }
     for name, notebook in notebooks.items():
@@ -68,6 +78,10 @@ def test_one_slip_costs_one_question(hw03, graded):
     assert lost(hw03, graded[1]["right"]) == {}
     assert lost(hw03, graded[1]["partly"]) == {"sample_size": 2, "hoeffding_bound": 0.5, "error_bar": 1}
     assert graded[1]["blank"]["total"] == "0"
+
+
+def test_an_accepted_answers_type_costs_no_later_question(hw03, graded):
+    assert lost(hw03, graded[1]["types"]) == {}
 
 
 @pytest.mark.parametrize("student", ["circular", "stash"])
