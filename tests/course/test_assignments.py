@@ -1,0 +1,71 @@
+"""The shipped course as a whole."""
+
+import csv
+import shutil
+
+import pytest
+
+from autograder.build.pipeline import open_recorder
+from autograder.bundle import Bundle
+from autograder.course.config import Course
+from tests.support.command import ROOT, ltgrade
+from tests.support.notebooks import execute, read_notebook, shown, students_environment
+
+COURSE = Course.find(ROOT)
+each_assignment = pytest.mark.parametrize("assignment", COURSE.assignment_ids())
+
+
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    out = tmp_path_factory.mktemp("course")
+    ltgrade("build", "--out", out, cwd=ROOT)
+    return out
+
+
+@each_assignment
+def test_every_function_has_hints_and_an_alternative(assignment):
+    with open_recorder(COURSE, assignment) as recorder:
+        checks = recorder.loaded.checks
+    assert len(checks.questions) >= 7
+    assert len(checks.written_questions) in (1, 2)
+    functions = [question for question in checks.questions.values() if not question.is_variable]
+    assert [q.name for q in functions if len(q.mistakes) < 2 or not q.alternatives] == []
+    assert "ltcore" not in (ROOT / "solutions" / assignment / "answers.py").read_text()
+
+
+@each_assignment
+def test_the_solution_runs_in_a_real_kernel_and_draws_its_plots(dist, tmp_path, assignment):
+    folder = shutil.copytree(dist / assignment / "solution", tmp_path / "kit")
+    notebook = execute(read_notebook(dist / assignment), folder, students_environment(tmp_path / "site"))
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert any(shown(cell, "image/png") for cell in cells)
+    (summary,) = [shown(cell) for cell in cells if cell.source == "grader.check_all()"]
+    assert "not right yet" not in summary
+    assert "hidden check" in summary.lower()
+
+
+@each_assignment
+def test_the_engine_tells_the_solution_from_a_blank_and_another_assignment(dist, tmp_path, assignment):
+    other = COURSE.assignment_ids()[COURSE.assignment_ids().index(assignment) - 1]
+    (tmp_path / "class").mkdir()
+    for student, name, which in [
+        ("a", assignment, "solution"),
+        ("b", assignment, "student"),
+        ("c", other, "solution"),
+    ]:
+        shutil.copy(dist / name / which / f"{name}.ipynb", tmp_path / "class" / f"{student}.ipynb")
+    bundle = dist / assignment / "autograder.zip"
+    ltgrade("grade", bundle, tmp_path / "class", "--out", tmp_path / "out")
+    with (tmp_path / "out/grades.csv").open(encoding="utf-8-sig") as file:
+        right, blank, elsewhere = csv.DictReader(file)
+    points = {
+        q.name: "" if q.kind == "written" else f"{q.points:g}" for q in Bundle.load(bundle).manifest.questions
+    }
+    assert {name: right[name] for name in points} == points
+    assert blank["total"] == "0"
+    assert (elsewhere["total"], elsewhere["status"]) == ("", "unreadable")
+
+
+def test_hidden_cases_reject_a_sample_of_mutants():
+    summary = ltgrade("strength", "--sample", 6, cwd=ROOT).stdout.splitlines()[-1]
+    assert int(summary.split()[4]) >= 40, summary
