@@ -83,7 +83,7 @@ class _Desk:
             piles = self._piles(question)
             if not (pile := piles.find(digest)):
                 raise
-            return self._answer_page(question, piles, pile, error, keep_typing=True), _status(error)
+            return self._answer_page(question, piles, pile, str(error), keep_typing=True), _status(error)
         piles = self._piles(question)
         return self._answer_page(question, piles, piles.find(digest), keep_typing="forget" in form)
 
@@ -140,7 +140,7 @@ class _Desk:
         question: Question,
         piles: Piles,
         pile: Pile | None,
-        error: UserError | None = None,
+        error: str = "",
         keep_typing: bool = False,
     ) -> str:
         if pile is None:
@@ -157,8 +157,8 @@ class _Desk:
             named=[self._book.row(each.student) for each in seen[:NAMES_SHOWN]] if _shows_names() else [],
             comments=self._book.marking.comments(question.name),
             typed=request.form if keep_typing else None,
-            error=str(error or ""),
-            conflict=isinstance(error, Conflict),
+            error=error,
+            conflict=keep_typing and request.form["version"] != pile.version,
         )
 
     def _page(self, template: str, **values: object) -> str:

@@ -98,6 +98,19 @@ def test_two_markers_cannot_silently_overwrite_each_other(tmp_path, start_markin
         assert marks(book) == dict.fromkeys(ALIKE, (1, "", "Kim"))
 
 
+def test_a_typing_error_does_not_hide_a_colleagues_mark(tmp_path, start_marking):
+    book = gradebook(tmp_path, ALIKE)
+    with running_desk(tmp_path) as address:
+        first, second = start_marking(address), start_marking(address)
+        first.keyboard.type("3\n")
+        expect(first.locator("#finished")).to_be_visible()
+        second.keyboard.type("11\n")
+        expect(second.get_by_role("button", name="Overrule Sam")).to_be_visible()
+        second.get_by_role("button", name="Clear mark").click()
+        expect(second.locator("#progress")).to_have_text("0 of 2 students marked")
+    assert marks(book) == {}
+
+
 def test_a_mark_goes_only_to_the_answer_that_was_read(tmp_path, start_marking):
     book = gradebook(tmp_path, {"ann": work("First.")})
     with running_desk(tmp_path) as address:
