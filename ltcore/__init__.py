@@ -15,13 +15,12 @@ from ltcore.counting import all_labellings, cover_count, log_sauer_bound, sauer_
 from ltcore.curved import CurvedProblem, quadratic_features
 from ltcore.decomposition import (
     BiasVariance,
-    LearningCurve,
     bias_variance,
     decompose,
     exact_bias_variance,
-    learning_curve,
     mean_and_variance,
 )
+from ltcore.experiments import LearningCurve, learning_curve
 from ltcore.halfspaces import HalfSpaces, RadonPartition, in_general_position, radon_partition
 from ltcore.hypotheses import Box, HalfSpace, Hypothesis, IntervalUnion, Threshold, empirical_risk
 from ltcore.line import Intervals, ThresholdGrid, Thresholds

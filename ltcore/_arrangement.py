@@ -12,10 +12,14 @@ vector on which all remaining functions vanish: its sign was chosen earlier.
 import itertools
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TypeAlias
 
+import numpy as np
+
 Matrix: TypeAlias = list[list[int]]
+
+_PRIME = 2**31 - 19
 
 
 def _eliminate(rows: Matrix, pivot: int) -> tuple[list[int], Matrix]:
@@ -55,6 +59,15 @@ def independent_rows(rows: Matrix) -> Matrix:
     return [lead for _, lead in _steps(rows, range(len(rows[0])))[0]]
 
 
+def surely_independent(rows: Matrix) -> bool:
+    """Return whether the rows are independent modulo a prime. That is quick, and proves them independent."""
+    left = np.array([[a % _PRIME for a in row] for row in rows], dtype=np.int64)
+    while len(left) and left[0].any():
+        pivot = left[0].argmax()
+        left = (left[1:] * left[0, pivot] - np.outer(left[1:, pivot], left[0])) % _PRIME
+    return not len(left)
+
+
 def dependency(rows: Matrix) -> list[int] | None:
     """Return coefficients, not all zero, that combine the rows to zero, if there are any."""
     width = len(rows[0])
@@ -66,15 +79,21 @@ def _support(rows: Matrix) -> list[int]:
     return [i for i, column in enumerate(zip(*rows, strict=True)) if any(column)]
 
 
-def _parallel_groups(rows: Matrix) -> Iterator[list[tuple[int, bool]]]:
-    """Yield each set of parallel columns, as their indices and whether they point backwards."""
+def _parallel_groups(rows: Matrix) -> list[list[tuple[int, bool]]]:
+    """Return each set of parallel columns, as their indices and whether they point backwards."""
     groups: dict[tuple[int, ...], list[tuple[int, bool]]] = {}
     for index, column in enumerate(zip(*rows, strict=True)):
         if common := math.gcd(*column):
             backwards = next(filter(None, column)) < 0
             direction = tuple([a // (-common if backwards else common) for a in column])
             groups.setdefault(direction, []).append((index, backwards))
-    return iter(groups.values())
+    return list(groups.values())
+
+
+def _pivot_groups(rows: Matrix) -> list[list[tuple[int, bool]]]:
+    """Return enough pivots to reach every pattern, each of which can be reached from len(rows) or more."""
+    groups = _parallel_groups(rows)
+    return groups[: len(groups) - len(rows) + 1]
 
 
 def _by_angle(rows: Matrix, values: Sequence[int], flipped: Sequence[int]) -> tuple[list[int], list[int]]:
@@ -113,7 +132,7 @@ def sign_patterns(rows: Matrix) -> set[int]:
             start = sum([bit for bit, run, rise in zip(bits, *rows, strict=True) if (run or rise) < 0])
             patterns.update(itertools.accumulate(_by_angle(rows, bits, minus_bits)[1], initial=start))
             return patterns | {live ^ mask for mask in patterns}
-        for group in _parallel_groups(rows):
+        for group in _pivot_groups(rows):
             members = sum(bits[i] for i, _ in group)
             backward = sum(bits[i] for i, backwards in group if backwards)
             rest = known.get(live ^ members)
@@ -143,7 +162,7 @@ def best_pivots(rows: Matrix, weights: Sequence[int], first: set[int] | None = N
             scores = [abs(2 * before - sums[-1]) for before in sums[:-1]]
             return max(scores), [members[scores.index(max(scores))]]
         options = []
-        for group in _parallel_groups(rows):
+        for group in _pivot_groups(rows) if fixed or first is None else _parallel_groups(rows):
             pivot = group[0][0]
             if fixed or first is None or pivot in first:
                 now_fixed = fixed + sum(1 << i for i, _ in group)

@@ -139,6 +139,13 @@ def floats(name: str, values: ArrayLike, ndim: int | None = None) -> Floats:
     return array
 
 
+def filled(name: str, values: ArrayLike, ndim: int) -> Floats:
+    array = floats(name, values, ndim)
+    if not array.size:
+        raise bad(name, "not empty", values)
+    return array
+
+
 def labels(name: str, values: ArrayLike, size: int | None = None, ndim: int = 1) -> Ints:
     """Check an array of -1 and +1 whose last axis has one entry for each of `size` points."""
     try:

@@ -7,17 +7,18 @@ hypothesis fixed in advance, red marbles are its mistakes, mu is its true risk a
 import math
 from decimal import Decimal, localcontext
 
+import numpy as np
 import scipy
 
 from ltcore import _checks as check
-from ltcore._broadcast import broadcasts
+from ltcore._broadcast import broadcasts, broadcasts_as
 from ltcore._checks import Floats, Seed
 
 MAX_DRAWS = 10**15
 """The largest binomial sample: beyond it, floats no longer tell neighbouring counts apart."""
 
 
-@broadcasts
+@broadcasts_as(lambda n, epsilon, hypotheses=1: np.exp(np.log(2 * hypotheses) - 2 * epsilon**2 * n))
 def hoeffding_bound(n: int, epsilon: float, hypotheses: int = 1) -> float:
     """Return 2 M exp(-2 epsilon^2 n) for M hypotheses, not clipped at 1.
 
@@ -40,7 +41,7 @@ def hoeffding_bound(n: int, epsilon: float, hypotheses: int = 1) -> float:
         return math.inf
 
 
-@broadcasts
+@broadcasts_as(lambda n, delta, hypotheses=1: np.sqrt((np.log(2 * hypotheses) - np.log(delta)) / (2 * n)))
 def error_bar(n: int, delta: float, hypotheses: int = 1) -> float:
     """Return sqrt(ln(2M / delta) / 2n), the epsilon at which `hoeffding_bound` equals delta.
 
@@ -55,14 +56,14 @@ def _least_size(events: int, epsilon: float, delta: float, scale: float, power: 
     """Return the ceiling of scale * ln(events / delta) / epsilon^power, exactly."""
     tolerance, failure = check.positive("epsilon", epsilon), check.open_probability("delta", delta)
     if 1e-7 < tolerance < 1e7:
-        size: float = scale * (math.log(events) - math.log(failure)) / tolerance**power
+        size = scale * (math.log(events) - math.log(failure)) / math.pow(tolerance, power)
         if 1e-14 * (size + tolerance**-power) < min(size % 1, -size % 1):
             return math.ceil(size)
     # Too close to a whole number, or too large, for floats to decide.
     with localcontext(prec=60 + power * max(0, -int(math.log10(tolerance)))):
         (e_top, e_bottom), (d_top, d_bottom) = check.as_written(epsilon), check.as_written(delta)
         logarithm = (Decimal(events * d_bottom) / d_top).ln()
-        return math.ceil(Decimal(scale) * logarithm * e_bottom**power / e_top**power)
+        return math.ceil(Decimal(scale) * logarithm * (Decimal(e_bottom) / e_top) ** power)
 
 
 @broadcasts
@@ -124,13 +125,13 @@ def deviation_probability(n: int, mu: float, epsilon: float, *, strict: bool = T
     check.probability("mu", mu)
     check.positive("epsilon", epsilon)
     (m_top, m_bottom), (e_top, e_bottom) = check.as_written(mu), check.as_written(epsilon)
-    centre, radius, unit = n * m_top * e_bottom, n * e_top * m_bottom, m_bottom * e_bottom
-    radius += bool(strict)
+    # Count the rarer colour: a float near 1 would lose the digits of its complement.
+    m_top = min(m_top, m_bottom - m_top)
+    centre, radius, unit = n * m_top * e_bottom, n * e_top * m_bottom + bool(strict), m_bottom * e_bottom
     low, high = (centre - radius) // unit, -(-(centre + radius) // unit)
-    # Each tail is P(at least k successes), for the red marbles or for the others.
     tails = 0.0
     if low >= 0:
-        tails += float(scipy.special.betainc(n - low, low + 1.0, (m_bottom - m_top) / m_bottom))
+        tails += float(scipy.special.betaincc(low + 1.0, n - low, m_top / m_bottom))
     if high <= n:
         tails += float(scipy.special.betainc(high, n - high + 1.0, m_top / m_bottom))
     return min(tails, 1.0)

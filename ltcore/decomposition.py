@@ -3,9 +3,7 @@
 A learner is a function from x and y to a predictor, or a scikit-learn estimator.
 """
 
-import copy
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,19 +11,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ltcore import _checks as check
-from ltcore._checks import Floats, Ints, Seed
+from ltcore._checks import Floats, Seed
+from ltcore.experiments import datasets, predict
 from ltcore.regression import (
     PolynomialRegression,
-    Predictor,
     RegressionProblem,
     checked_problem,
     outputs,
     quadrature,
     span,
 )
-from ltcore.vc_bounds import Estimate
-
-_BATCH_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,13 +84,6 @@ def _weights(name: str, values: ArrayLike | None, size: int) -> Floats:
     return weights / float(weights.sum())
 
 
-def _filled(name: str, values: ArrayLike, ndim: int) -> Floats:
-    array = check.floats(name, values, ndim)
-    if not array.size:
-        raise check.bad(name, "not empty", values)
-    return array
-
-
 def _triangle(tall: Floats) -> Floats:
     """Return a small matrix whose product with any vector has the same length as that of `tall`."""
     return np.asarray(np.linalg.qr(tall, mode="r"))
@@ -144,29 +132,11 @@ def decompose(
     >>> parts.bias2, parts.variance
     (0.5, 0.5)
     """
-    table, target = _filled("predictions", predictions, 2), _filled("truth", truth, 1)
+    table, target = check.filled("predictions", predictions, 2), check.filled("truth", truth, 1)
     if len(table) < 2 or table.shape[1] != len(target):
         raise ValueError(f"predictions must have shape (2 or more, {len(target)}), got shape {table.shape}")
     x, noise = np.arange(len(target), dtype=np.float64), check.non_negative("noise_var", noise_var)
     return _summary(table, None, x, _weights("weights", weights, len(target)), target, noise)
-
-
-def _trained(learner: Any, x: Floats, y: Floats) -> Predictor:
-    if hasattr(learner, "fit") and hasattr(learner, "predict") and not isinstance(learner, type):
-        # A fresh copy, so that nothing carries over between samples and the caller's object is untouched.
-        model = (
-            learner.__sklearn_clone__() if hasattr(learner, "__sklearn_clone__") else copy.deepcopy(learner)
-        )
-        model.fit(x[:, None], y)
-        return lambda points: model.predict(points[:, None])
-    if not callable(learner) or isinstance(learner, type):
-        raise check.bad("learner", "a function from x and y to a predictor, or an estimator object", learner)
-    predictor: Predictor = learner(x.copy(), y.copy())
-    return predictor
-
-
-def _predict(learner: Any, x: Floats, y: Floats, at: Floats) -> Floats:
-    return outputs("the learner's predictor", _trained(learner, x, y), at.copy())
 
 
 def _where(
@@ -177,27 +147,8 @@ def _where(
         if weights is not None:
             raise check.bad("weights", "left out unless `at` is given", weights)
         return quadrature(problem.domain)
-    points = _filled("at", at, 1)
+    points = check.filled("at", at, 1)
     return points, _weights("weights", weights, len(points))
-
-
-def _datasets(
-    problem: RegressionProblem, m: int, trials: int, design: Floats | None, rng: Seed
-) -> Iterator[tuple[Floats, Floats]]:
-    """Yield x and y with a row for each sample, a batch at a time. A fixed design is one shared row."""
-    check.within_limit("examples (trials x m)", trials * max(m, 100), 10 * check.MAX_CELLS)
-    check.within_limit("examples (m)", m)
-    generator, batch = check.generator(rng), max(_BATCH_CELLS // m, 1)
-    for start in range(0, trials, batch):
-        shape = (min(batch, trials - start), m)
-        x = generator.uniform(*problem.domain, shape) if design is None else design[None]
-        yield x, problem.observe(np.broadcast_to(x, shape), generator)
-
-
-def _polynomial_fits(
-    learner: PolynomialRegression, x: Floats, y: Floats, domain: tuple[float, float]
-) -> Floats:
-    return (learner.smoothers(x, domain) @ y[..., None])[..., 0]
 
 
 def bias_variance(
@@ -217,24 +168,24 @@ def bias_variance(
     problem's domain, or over the points `at`. A `PolynomialRegression` is fitted to all samples at once.
 
     >>> from ltcore import polynomial_problem
-    >>> parts = bias_variance(PolynomialRegression(1), polynomial_problem(), 100, trials=1000, rng=0)
+    >>> parts = bias_variance(PolynomialRegression(1), polynomial_problem(), 100, trials=5000, rng=0)
     >>> round(parts.bias2, 3), round(parts.variance, 3), parts.noise
     (0.014, 0.002, 0.1)
     """
     points, averaging = _where(problem, at, weights)
-    fixed = None if design is None else _filled("design", design, 1)
+    fixed = None if design is None else check.filled("design", design, 1)
     if fixed is not None and m not in (None, len(fixed)):
         raise check.bad("m", f"left out, or the length of design ({len(fixed)})", m)
     m, trials = check.count("m", m) if fixed is None else len(fixed), check.count("trials", trials, 2)
-    datasets = _datasets(problem, m, trials, fixed, rng)
+    batches = datasets(problem, m, trials, fixed, rng)
     if isinstance(learner, PolynomialRegression):
         domain = problem.domain if fixed is None else span(fixed)
         basis = learner.basis(points, domain)
-        fits = np.concatenate([_polynomial_fits(learner, x, y, domain) for x, y in datasets])
+        fits = np.concatenate([learner.fit_each(x, y, domain) for x, y in batches])
     else:
         check.within_limit("predictions (trials x points)", trials * len(points))
-        samples = (pair for batch in datasets for pair in zip(*np.broadcast_arrays(*batch), strict=True))
-        basis, fits = None, np.array([_predict(learner, x, y, points) for x, y in samples])
+        samples = (pair for batch in batches for pair in zip(*np.broadcast_arrays(*batch), strict=True))
+        basis, fits = None, np.array([predict(learner, x, y, points) for x, y in samples])
     return _summary(
         fits, basis, points, averaging, outputs("target", problem.target, points), problem.noise_var
     )
@@ -242,10 +193,10 @@ def bias_variance(
 
 def _smoother_matrix(learner: Any, design: Floats, at: Floats) -> Floats:
     """Return the predictions that each training output causes, having checked that they add up."""
-    matrix = np.array([_predict(learner, design, unit, at) for unit in np.eye(len(design))]).T
+    matrix = np.array([predict(learner, design, unit, at) for unit in np.eye(len(design))]).T
     probe = 3 * np.cos(np.arange(len(design)) ** 2 + 2.0)
     if (
-        np.abs(matrix @ probe - _predict(learner, design, probe, at)).max()
+        np.abs(matrix @ probe - predict(learner, design, probe, at)).max()
         > 1e-6 * np.abs(matrix).sum(axis=1).max()
     ):
         raise check.bad("learner", "linear in y (bias_variance takes any learner)", learner)
@@ -272,7 +223,7 @@ def exact_bias_variance(
     0.01490749
     """
     points, averaging = _where(problem, at, weights)
-    designs = _filled("design", np.atleast_2d(check.floats("design", design)), 2)
+    designs = check.filled("design", np.atleast_2d(check.floats("design", design)), 2)
     chances = _weights("design_weights", design_weights, len(designs))
     check.within_limit("predictions (designs x points)", len(designs) * len(points))
     clean, truth = outputs("target", problem.target, designs), outputs("target", problem.target, points)
@@ -309,48 +260,6 @@ def exact_bias_variance(
     )
 
 
-@dataclass(frozen=True, eq=False)
-class LearningCurve:
-    """For each sample size, the mean squared error on the training set and on new examples."""
-
-    sizes: Ints
-    training: Floats
-    training_se: Floats
-    test: Floats
-    test_se: Floats
-
-
-def learning_curve(
-    learner: Any, problem: RegressionProblem, sizes: ArrayLike, *, trials: int = 200, rng: Seed = None
-) -> LearningCurve:
-    """Return mean training and test error against sample size, from `trials` fresh samples of each size.
-
-    >>> from ltcore import polynomial_problem
-    >>> curve = learning_curve(PolynomialRegression(3), polynomial_problem(), [20, 200], rng=0)
-    >>> curve.training.round(2), bool(curve.test[0] > curve.test[1] > 0.1)
-    (array([0.08, 0.1 ]), True)
-    """
-    points, averaging = _where(problem, None, None)
-    counts = [check.count("sizes", size) for size in _filled("sizes", sizes, 1)]
-    trials, generator = check.count("trials", trials, 2), check.generator(rng)
-    truth, rows = outputs("target", problem.target, points), []
-    for m in counts:
-        training, test = [], []
-        for x, y in _datasets(problem, m, trials, None, generator):
-            if isinstance(learner, PolynomialRegression):
-                fits = _polynomial_fits(learner, x, y, problem.domain)
-                seen = (fits[:, None] @ learner.basis(x, problem.domain))[:, 0]
-                new = fits @ learner.basis(points, problem.domain)
-            else:
-                both = [_predict(learner, a, b, np.append(a, points)) for a, b in zip(x, y, strict=True)]
-                seen, new = np.split(np.array(both), [m], axis=1)
-            training.append(((seen - y) ** 2).mean(axis=1))
-            test.append((new - truth) ** 2 @ averaging + problem.noise_var)
-        means = [Estimate.of(np.concatenate(errors)) for errors in (training, test)]
-        rows.append([number for mean in means for number in (mean.value, mean.standard_error)])
-    return LearningCurve(np.array(counts), *np.array(rows).T)
-
-
 def mean_and_variance(values: ArrayLike, probabilities: ArrayLike | None = None) -> tuple[float, float]:
     """Return E[X] and E[(X - E[X])^2], for a sample or for values with the given probabilities.
 
@@ -359,7 +268,7 @@ def mean_and_variance(values: ArrayLike, probabilities: ArrayLike | None = None)
     >>> mean_and_variance([0, 1], [0.75, 0.25])
     (0.25, 0.1875)
     """
-    outcomes = _filled("values", values, 1)
+    outcomes = check.filled("values", values, 1)
     chances = _weights("probabilities", probabilities, len(outcomes))
     mean = float(chances @ outcomes)
     return mean, float(chances @ (outcomes - mean) ** 2)

@@ -29,7 +29,7 @@ def bayes(panels: Sequence[Axes]) -> None:
     lt.plot_mixture(lt.beta_mixture(), lt.Threshold(0.4), ax=panels[1]).set_title("A threshold at 0.4")
 
 
-@picture(2, rows=2)
+@picture(2, rows=2, height=4)
 def linear_and_curved(panels: Sequence[Axes]) -> None:
     problem = lt.CurvedProblem(noise=0.05)
     x, y = problem.sample(150, rng=1)
@@ -50,7 +50,7 @@ def pixel_puzzle(panels: Sequence[Axes]) -> None:
     lt.plot_pixel_puzzle(lt.pixel_puzzle(), ax=panels[0])
 
 
-@picture(2)
+@picture(2, height=4)
 def bin_model(panels: Sequence[Axes]) -> None:
     problem = lt.CurvedProblem()
     lt.plot_bin(0.3, 50, rng=3, ax=panels[0])
@@ -69,7 +69,7 @@ def hoeffding_and_coins(panels: Sequence[Axes]) -> None:
 
 @picture(2)
 def finite_classes(panels: Sequence[Axes]) -> None:
-    problem, sizes = lt.beta_mixture(), 2 ** np.arange(11)
+    problem, sizes = lt.beta_mixture(), [1 << power for power in range(11)]
     chosen = lt.structural_risk_minimization(
         [lt.ThresholdGrid(n) for n in sizes], *problem.sample(400, rng=0)
     )
@@ -80,7 +80,7 @@ def finite_classes(panels: Sequence[Axes]) -> None:
     lt.plot_pac_experiment(run, ax=panels[1]).set_title("ERM on 100 examples")
 
 
-@picture(3)
+@picture(3, height=4.2)
 def samples_and_gap(panels: Sequence[Axes]) -> None:
     problem = lt.beta_mixture()
     for ax, m in zip(panels, (200, 2000), strict=False):
@@ -112,7 +112,7 @@ def tradeoff(panels: Sequence[Axes]) -> None:
 def two_points(panels: Sequence[Axes]) -> None:
     for degree, ax in enumerate(panels):
         lt.plot_fits(
-            lt.bias_variance(lt.PolynomialRegression(degree), lt.sine_problem(), 2, trials=20_000, rng=0),
+            lt.bias_variance(lt.PolynomialRegression(degree), lt.sine_problem(), 2, trials=100_000, rng=0),
             ax=ax,
         )
 
@@ -153,9 +153,9 @@ def dichotomies(panels: Sequence[Axes]) -> None:
 
 @picture(3)
 def refutations(panels: Sequence[Axes]) -> None:
-    lt.plot_radon([[0, 0], [1, 3], [4, 0.5], [3.5, 3]], ax=panels[0])
-    lt.plot_radon([[0, 0], [4, 0], [1.5, 3], [2, 1]], ax=panels[1])
-    lt.plot_enclosing_box([[0, 1], [1, 3], [4, 2], [2.5, 0], [2, 1.5]], ax=panels[2])
+    lt.plot_radon([[0, 0], [2, 6], [8, 1], [7, 6]], ax=panels[0])
+    lt.plot_radon([[0, 0], [8, 0], [3, 6], [4, 2]], ax=panels[1])
+    lt.plot_enclosing_box([[0, 2], [2, 6], [8, 4], [5, 0], [4, 3]], ax=panels[2])
 
 
 @picture(2)

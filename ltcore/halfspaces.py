@@ -4,6 +4,7 @@ A float stands for its exact binary value. Pass integers or Fractions for points
 and (0.3, 0.9) to lie exactly on a line through the origin.
 """
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -20,7 +21,8 @@ from ltcore.classes import MAX_COUNTED, ExactClass
 from ltcore.counting import binomial_sum, cover_count
 from ltcore.hypotheses import HalfSpace
 
-MAX_SWEEP = 100_000_000
+MAX_LISTING = 300_000_000
+MAX_SWEEP, MAX_PLANE_SWEEP = 20_000_000, 100_000_000
 """The most steps of exact ERM on data that no half-space separates."""
 _QUICK_SWEEP = 20_000
 """Below this many steps, sweeping is quicker than asking a linear program for a separator first."""
@@ -39,18 +41,32 @@ def _integer_rows(points: Points, intercept: bool) -> tuple[Matrix, list[int]]:
 def _dependency(points: Points, intercept: bool) -> list[int] | None:
     """Return a coefficient for each point such that they combine to zero, if there are any."""
     used = points[: points.shape[1] + intercept + 1]
-    check.within_limit("elimination steps (points^2 x dimensions)", len(used) * used.size, 10**7)
-    rows, _ = _integer_rows(used, intercept)
-    found = _arrangement.dependency([list(column) for column in zip(*rows, strict=True)])
+    what, steps = "elimination steps (points^2 x dimensions)", len(used) * used.size
+    check.within_limit(what, steps, 2 * 10**9)
+    vectors = [list(column) for column in zip(*_integer_rows(used, intercept)[0], strict=True)]
+    if len(vectors) > 8 and _arrangement.surely_independent(vectors):
+        return None
+    check.within_limit(what, steps, 1_200_000)
+    found = _arrangement.dependency(vectors)
     return None if found is None else found + [0] * (len(points) - len(used))
 
 
 def _sweep_steps(size: int, rank: int) -> int:
-    return size * binomial_sum(size, max(rank - 2, 0)) * max(rank - 2, 1)
+    return size * math.comb(size - 1, rank - 2) * (rank - 2) if rank > 2 else size
+
+
+def _listing_steps(size: int, rank: int) -> int:
+    """Count the sweeps, and the patterns that are copied at each step back up the chains of pivots."""
+    spare = size - rank
+    copies = sum(
+        math.comb(spare + k, k) * 2 * binomial_sum(size - k - 1, rank - k - 1) for k in range(rank - 2)
+    )
+    return 10 * _sweep_steps(size, rank) + copies * (spare + 1 if rank > 3 else 1)
 
 
 def _check_sweep(size: int, rank: int) -> None:
-    check.within_limit("steps of exact ERM on inseparable data", _sweep_steps(size, rank), MAX_SWEEP)
+    limit = MAX_PLANE_SWEEP if rank <= 3 else MAX_SWEEP
+    check.within_limit("steps of exact ERM on inseparable data", _sweep_steps(size, rank), limit)
 
 
 def _promising_pivots(points: Floats, weights: Ints) -> set[int]:
@@ -132,18 +148,25 @@ class HalfSpaces(ExactClass):
         rows = self._basis(points)
         if len(rows) == len(points):
             return set(range(1 << len(points)))
-        # Each chain of pivots ends in a sweep, whose patterns are doubled at every step back up.
-        work = _sweep_steps(len(points), len(rows)) << max(len(rows) - 3, 0)
-        check.within_limit("steps to list the labellings", work, MAX_SWEEP)
+        check.within_limit(
+            "steps to list the labellings", _listing_steps(len(points), len(rows)), MAX_LISTING
+        )
         return _arrangement.sign_patterns(rows)
 
     def _count(self, points: Points) -> int:
-        check.within_limit("possible labellings", self._most(points), MAX_COUNTED)
+        most = self._most(points)
+        if self.intercept and most == 2 * len(points):  # the points are on one line
+            return most
+        check.within_limit("possible labellings", most, min(MAX_COUNTED, 10 * check.MAX_CELLS // len(points)))
         return len(self._patterns(points))
 
     def _table(self, points: Points) -> Bools:
         table = _points.mask_table(self._patterns(points), len(points))
         return table if self.intercept else table | (points == 0).all(axis=1)
+
+    def shatters(self, points: PointsLike) -> bool:
+        rows = _points.exact_points("points", points, self.dim)
+        return len(rows) <= self.vc_dimension and super().shatters(rows)
 
     def _refute(self, points: Points) -> Ints | None:
         coefficients = _dependency(points, self.intercept)
@@ -163,8 +186,10 @@ class HalfSpaces(ExactClass):
         1
         """
         points, weights = _points.merged(*_points.examples(x, y, self.dim))
+        if self.intercept and (weights.min() >= 0 or weights.max() <= 0):
+            return HalfSpace((0.0,) * self.dim, 1.0 if weights.min() >= 0 else -1.0)
         steps = _sweep_steps(len(points), min(self.vc_dimension, len(points), _FEW))
-        if steps > _QUICK_SWEEP * (20 if self._screens(points) else 1):
+        if max(steps, self.dim**3) > _QUICK_SWEEP * (20 if self._screens(points) else 1):
             separator = self._separator(points[weights != 0], np.sign(weights[weights != 0]))
             if separator is not None:
                 return separator

@@ -207,9 +207,13 @@ class Mixture:
 
 
 def _mass(distribution: Any, ends: Floats) -> Floats:
-    # Subtract in the nearer tail, so that a tiny mass keeps its digits.
-    below, above = distribution.cdf(ends), distribution.sf(ends)
-    return np.asarray(np.where(below[0] < 0.5, below[1] - below[0], above[0] - above[1]).clip(0))
+    below = distribution.cdf(ends)
+    mass = below[1] - below[0]
+    # A tiny mass in the upper tail keeps its digits only if it is measured from above.
+    if (upper := (mass < 1e-3) & (below[0] > 0.5) & (ends[0] < ends[1])).any():
+        above = distribution.sf(ends)
+        mass = np.where(upper, above[0] - above[1], mass)
+    return np.asarray(mass.clip(0))
 
 
 def _union(changes: Floats, labels: Bools) -> IntervalUnion:

@@ -53,7 +53,7 @@ def lowest_coin_distribution(coins: int, flips: int, mu: float = 0.5) -> Floats:
     check.within_limit("flips", flips, MAX_FLIPS)
     mu, heads = check.probability("mu", mu), np.arange(1, flips + 1)
     at_least = scipy.special.betainc(heads, flips + 1 - heads, mu)
-    fewer = scipy.special.betainc(flips + 1 - heads, heads, 1 - mu)
+    fewer = scipy.special.betaincc(heads, flips + 1 - heads, mu)
     with np.errstate(all="ignore"):
         # ln P(every coin has at least k heads), from whichever tail is known more accurately.
         log_all = float(coins) * np.where(fewer < 0.5, np.log1p(-fewer), np.log(at_least))

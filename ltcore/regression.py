@@ -16,8 +16,8 @@ Predictor: TypeAlias = Callable[[Floats], Any]
 Interval: TypeAlias = tuple[float, float]
 
 MAX_DEGREE = 200
-_GRAM_CONDITION = 1e4
-"""Up to this condition number the normal equations lose at most four digits, and are quicker than QR."""
+_GRAM_CONDITION = 1e7
+"""Up to this condition number, the normal equations with one correction match QR, and are quicker."""
 
 
 def outputs(name: str, function: Predictor, x: Floats) -> Floats:
@@ -148,9 +148,9 @@ class PolynomialRegression:
                 f"x and y must have the same length, above 0, got shapes {x.shape} and {y.shape}"
             )
         domain = span(x)
-        weights = self.smoothers(x[None], domain)[0] @ y
+        weights = self.fit_each(x[None], y[None], domain)[0]
         if self.ridge:
-            reach = max(map(abs, domain))
+            reach = _reach(domain)
             return np.polynomial.Polynomial(weights if self.intercept else [0, *weights], [-reach, reach])
         series = np.polynomial.Legendre(weights, domain)
         return series if self.intercept else series * series.identity(domain)
@@ -161,33 +161,48 @@ class PolynomialRegression:
         size = self.degree + bool(self.intercept)
         check.within_limit("entries in the design matrices", size * x.size)
         if self.ridge:
-            powers = np.polynomial.polynomial.polyvander(x / max(abs(low), abs(high)), self.degree)
+            powers = np.polynomial.polynomial.polyvander(x / _reach(domain), self.degree)
             return np.swapaxes(powers[..., -size:], -1, -2)
         values = np.swapaxes(
             np.polynomial.legendre.legvander((2 * x - low - high) / (high - low), size - 1), -1, -2
         )
         return np.asarray(values if self.intercept else values * x[..., None, :])
 
+    def _system(self, designs: Floats, domain: Interval) -> Floats:
+        basis = self.basis(designs, domain)
+        if not self.ridge:
+            return basis
+        # Ridge is least squares with one invented example, whose y is 0, for each penalised weight.
+        powers = np.arange(self.degree + 1.0)[-basis.shape[1] :]
+        penalty = np.diag(math.sqrt(self.ridge) * (powers > 0) * _reach(domain) ** -powers)
+        return np.concatenate([basis, np.broadcast_to(penalty, (len(basis), *penalty.shape))], axis=2)
+
     def smoothers(self, designs: Floats, domain: Interval) -> Floats:
         """Return, for each row of x values, the matrix that turns y into weights on the `basis`."""
-        basis = self.basis(designs, domain)
-        size, m = basis.shape[1:]
-        if self.ridge:
-            # Ridge is least squares with one invented example for each penalised weight.
-            powers = np.arange(self.degree + 1.0)[-size:]
-            penalty = np.diag(math.sqrt(self.ridge) * (powers > 0) * max(map(abs, domain)) ** -powers)
-            basis = np.concatenate([basis, np.broadcast_to(penalty, (len(basis), size, size))], axis=2)
-        gram = basis @ basis.mT
-        spectrum = np.linalg.eigvalsh(gram)
-        delicate = spectrum[:, 0] * _GRAM_CONDITION <= spectrum[:, -1]
-        gram[delicate] = np.eye(size)
-        smoothers = np.linalg.inv(gram) @ basis
+        system = self._system(designs, domain)
+        if not self.ridge:
+            self._check_determined(designs, system.shape[1])
+        q, r = np.linalg.qr(system.mT)
+        return np.asarray(np.linalg.solve(r, q.mT)[..., : designs.shape[1]])
+
+    def fit_each(self, x: Floats, y: Floats, domain: Interval) -> Floats:
+        """Return weights on the `basis` for each row of y. There is a row of x for each, or one for all."""
+        if len(x) < len(y):
+            return np.asarray(y @ self.smoothers(x, domain)[0].T)
+        system = self._system(x, domain)
+        gram, wanted = system @ system.mT, np.zeros((len(y), system.shape[2], 1))
+        wanted[:, : y.shape[1], 0] = y
+        try:
+            inverse = np.linalg.inv(gram)
+        except np.linalg.LinAlgError:  # exactly singular, which `smoothers` explains
+            inverse = np.full_like(gram, np.nan)
+        with np.errstate(all="ignore"):
+            weights = inverse @ (system @ wanted)
+            weights += inverse @ (system @ (wanted - system.mT @ weights))
+            delicate = ~(np.abs(inverse).max(axis=(1, 2)) * gram.trace(axis1=1, axis2=2) < _GRAM_CONDITION)
         if delicate.any():
-            if not self.ridge:
-                self._check_determined(designs[delicate], size)
-            q, r = np.linalg.qr(basis[delicate].mT)
-            smoothers[delicate] = np.linalg.solve(r, q.mT)
-        return np.asarray(smoothers[..., :m])
+            weights[delicate] = self.smoothers(x[delicate], domain) @ y[delicate, :, None]
+        return np.asarray(weights[..., 0])
 
     def _check_determined(self, designs: Floats, size: int) -> None:
         distinct = 1 + np.count_nonzero(np.diff(np.sort(designs)), axis=1)
@@ -197,6 +212,11 @@ class PolynomialRegression:
             raise check.bad(
                 "x", f"at least {size} {kind} values for degree {self.degree} without ridge", fewest
             )
+
+
+def _reach(domain: Interval) -> float:
+    """Return what to divide x by, so that its powers cannot overflow."""
+    return max(1.0, *map(abs, domain))
 
 
 def span(x: Floats) -> Interval:

@@ -15,7 +15,7 @@ import numpy as np
 
 from ltcore import _checks as check
 from ltcore import _points
-from ltcore._broadcast import broadcasts
+from ltcore._broadcast import broadcasts, broadcasts_as
 from ltcore._checks import Floats, Seed
 from ltcore._points import PointsLike
 from ltcore.classes import HypothesisClass, checked_class
@@ -41,7 +41,7 @@ def _vc_numerator(log_growth: float, delta: float) -> float:
     return 8 * (math.log(4) + log_growth - math.log(delta))
 
 
-@broadcasts
+@broadcasts_as(lambda n, d, delta: np.sqrt(8 / n * (np.logaddexp(d * np.log(2 * n), 0) - np.log(delta / 4))))
 def vc_penalty(n: int, d: int, delta: float, *, growth: GrowthBound = "polynomial") -> float:
     """Return sqrt(8/n ln(4 ((2n)^d + 1) / delta)): true risk is at most training error plus this.
 

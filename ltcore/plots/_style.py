@@ -33,6 +33,11 @@ def with_legend(ax: Axes, **options: Any) -> Axes:
     return ax
 
 
+def with_legend_below(ax: Axes) -> Axes:
+    """Keep the legend off a picture that has no empty corner."""
+    return with_legend(ax, loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2, frameon=False)
+
+
 def positions(name: str, values: ArrayLike | None, size: int) -> Floats:
     """Return where `size` results go along the x axis: the given values, or 1, 2, ..."""
     places = np.arange(1.0, size + 1) if values is None else check.floats(name, values, ndim=1)
@@ -64,7 +69,13 @@ def plane_points(name: str, points: ArrayLike) -> Floats:
 def labelled_points(ax: Axes, points: Floats, labels: Ints, size: float = 40) -> None:
     for label, colour, marker in ((1, BLUE, "o"), (-1, ORANGE, "s")):
         ax.scatter(
-            *points[labels == label].T, s=size, color=colour, marker=marker, label=f"y = {label:+d}", zorder=3
+            points[labels == label, 0],
+            points[labels == label, 1],
+            s=size,
+            color=colour,
+            marker=marker,
+            label=f"y = {label:+d}",
+            zorder=3,
         )
 
 
@@ -73,6 +84,8 @@ def frame(ax: Axes, points: Floats, margin: float) -> None:
     reach = margin * np.where(np.ptp(points, axis=0) > 0, np.ptp(points, axis=0), 1)
     low, high = points.min(axis=0) - reach, points.max(axis=0) + reach
     ax.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    if len(ax.get_xticks()):
+        ax.locator_params(nbins=6)
 
 
 def label_grid(ax: Axes, hypothesis: Hypothesis, size: int = 300) -> tuple[Floats, Floats, Ints]:

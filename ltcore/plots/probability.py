@@ -62,8 +62,8 @@ def plot_error_regions(
     style.outline(ax, hypothesis, "hypothesis h", "solid")
     style.outline(ax, target, "target f", "dashed")
     ax.scatter(*points[wrong].T, color=RED, marker="X", label=rf"wrong: $\nu$ = {wrong.mean():.3g}")
-    ax.scatter(*points[~wrong].T, s=16, color=GREEN, label="right")
-    return style.with_legend(ax, loc="upper center")
+    ax.scatter(points[~wrong, 0], points[~wrong, 1], s=16, color=GREEN, label="right")
+    return style.with_legend_below(ax)
 
 
 def plot_hoeffding(n: int, mu: float = 0.5, *, ax: Axes | None = None) -> Axes:
@@ -113,7 +113,7 @@ def plot_bounds(sizes: ArrayLike, growth: Growth, delta: float = 0.05, *, ax: Ax
     curves = {name: bound(n, growth, delta) for name, bound in bounds.items()}
     ax = style.axes(ax, "examples", "bound on the generalisation gap")
     for (name, curve), colour in zip(curves.items(), style.PALETTE, strict=False):
-        ax.loglog(n, curve, color=colour, label=name)
+        ax.loglog(n, curve, "--" if name == "Devroye" else "-", color=colour, label=name)
     ax.axhline(1, color=GREY, linestyle=":", label="above this, no information")
     return style.with_legend(ax)
 

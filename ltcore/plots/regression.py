@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from ltcore import _checks as check
 from ltcore._checks import Floats
-from ltcore.decomposition import BiasVariance, LearningCurve
+from ltcore.decomposition import BiasVariance
+from ltcore.experiments import LearningCurve
 from ltcore.plots import _style as style
 from ltcore.plots._style import BLUE, GREEN, GREY, ORANGE, RED
 from ltcore.regression import Predictor, RegressionProblem, outputs

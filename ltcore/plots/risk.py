@@ -30,7 +30,7 @@ def plot_mixture(problem: Mixture, hypothesis: Hypothesis | None = None, *, ax: 
     hypothesis = problem.bayes_predictor() if hypothesis is None else hypothesis
     x, (missed, false_alarms) = _bulk(problem), problem.error_parts(hypothesis)
     says_positive = predictions(hypothesis, x) > 0
-    ax = style.axes(ax, "x", "density x prior")
+    ax = style.axes(ax, "x", r"density $\times$ prior")
     for density, wrong, colour, label, area in (
         (
             problem.prior * problem.positive.pdf(x),
@@ -85,7 +85,7 @@ def plot_classifier(
         style.outline(ax, bayes, "Bayes boundary", "dashed")
     if labels is not None:
         style.labelled_points(ax, points, labels, size=14)
-    return style.with_legend(ax, loc="upper center")
+    return style.with_legend_below(ax)
 
 
 def plot_error_decomposition(
@@ -98,7 +98,7 @@ def plot_error_decomposition(
     ax = style.axes(ax, "threshold", "risk")
     t, training = np.linspace(0, 1, 400), grid.training_errors(x, y) / np.size(y)
     ax.plot(t, problem.threshold_risk(t), color="black", label="true risk")
-    ax.plot(grid.thresholds, training, "x", color=GREY, label="training error on the grid")
+    ax.plot(grid.thresholds, training, "x", color=GREY, label="training error")
     ax.axhspan(
         best_risk,
         learned_risk,
@@ -114,7 +114,7 @@ def plot_error_decomposition(
     ax.plot(float(learned.threshold), learned_risk, "o", color=RED, label="$h_S$, learned")
     ax.plot(float(best.threshold), best_risk, "*", color=BLUE, markersize=11, label="$h^*$, best in class")
     ax.set_ylim(top=max(2.5 * learned_risk, 0.05))
-    return style.with_legend(ax, loc="upper center")
+    return style.with_legend_below(ax)
 
 
 def plot_tradeoff(

@@ -64,6 +64,15 @@ def test_enclosing_box_holds_the_negative_point(dim):
         assert ltcore.bounding_box(points[labels > 0])(points[labels < 0]).tolist() == [1]
 
 
+def test_a_few_points_more_than_the_dimension():
+    rng = np.random.default_rng(0)
+    x, y = rng.random((13, 10)), rng.choice([-1, 1], 13)
+    table = HalfSpaces(10).dichotomies(x)
+    assert len(table) == ltcore.cover_count(13, 10)
+    for labels in y, HalfSpaces(10).unrealizable_labelling(x):
+        assert HalfSpaces(10).erm(x, labels)(x) @ labels == (table @ labels).max()
+
+
 def test_general_position():
     assert ltcore.in_general_position([(t, t * t) for t in range(10)])
     assert not ltcore.in_general_position([[0, 0], [2, 0], [0, 2], [2, 2], [1, 1]])
@@ -95,7 +104,11 @@ def test_search_says_that_it_is_a_lower_bound():
 def test_large_sets_are_decided_without_listing_their_labellings():
     assert Sines().shatters(2.0 ** -np.arange(1, 200))
     assert not Sines().shatters(range(1, 61))
-    assert HalfSpaces(60).shatters(np.eye(61, 60))
+    points = np.random.default_rng(0).integers(100, size=(152, 150))
+    assert HalfSpaces(150).shatters(points[:151])
+    assert not HalfSpaces(150).shatters(points)
+    assert not HalfSpaces(150).shatters([*points[:12], points[0] + points[1] - points[2]])
+    assert HalfSpaces(1).count_dichotomies(np.arange(10**4)) == 2 * 10**4
     assert not Rectangles(30).shatters(np.random.default_rng(0).random((61, 30)))
     assert ltcore.largest_shattered_subset(Sines(), ltcore.sine_points(40)).lower_bound == 40
     assert Intervals(30).count_dichotomies(range(60)) == 2**60

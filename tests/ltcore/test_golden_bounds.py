@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import ltcore
 
@@ -30,6 +31,20 @@ def test_binomial_deviation(n, epsilon, mu, strict, non_strict, bound):
     assert ltcore.deviation_probability(n, mu, epsilon) == close(strict)
     assert ltcore.deviation_probability(n, mu, epsilon, strict=False) == close(non_strict)
     assert ltcore.hoeffding_bound(n, epsilon) == close(bound)
+
+
+@pytest.mark.parametrize(
+    ("n", "epsilon", "mu", "count", "by_floats"),
+    [
+        (1000, 0.05, 0.5, 550, 0.001561138839699202),
+        (1000, 0.05, 0.9, 850, 4.517309962474617e-07),
+        (100, 0.05, 0.5, 55, 0.3197273207002655),
+        (100, 0.1, 0.3, 40, 0.0298757843200675),
+    ],
+)
+def test_a_count_that_floats_misjudge_is_left_out(n, epsilon, mu, count, by_floats):
+    assert abs(count / n - mu) > epsilon
+    assert ltcore.deviation_probability(n, mu, epsilon) + stats.binom.pmf(count, n, mu) == close(by_floats)
 
 
 def test_what_a_thousand_draws_guarantee():

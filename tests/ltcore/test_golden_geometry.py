@@ -155,25 +155,27 @@ def test_growth_of_rectangles(growth, heights):
 
 
 @pytest.mark.parametrize(
-    ("points", "count", "missing"),
+    ("points", "count", "without_zeros", "missing"),
     [
-        ([1, 2], 4, []),
-        ([1, 2, 3], 8, []),
-        ([1, 2, 3, 4], 14, [[-1, -1, 1, -1], [1, -1, -1, -1]]),
-        ([1, 2, 3, 4, 5], 22, None),
-        ([1, 2, 3, 4, 5, 6], 28, None),
-        ([1, 2, 3, 4, 5, 6, 7, 8, 9, 10], 76, None),
-        ([1, 3, 5], 8, []),
-        ([2, 3, 4, 5], 16, []),
-        ([-1, 1], 3, [[-1, -1]]),
-        ([1, 2, 4, 8], 16, []),
-        ([1, 2, 4, 8, 16, 32], 64, None),
-        ([1, 10, 100], 8, []),
+        ([1, 2], 4, 4, []),
+        ([1, 2, 3], 8, 8, []),
+        ([1, 2, 3, 4], 14, 12, [[-1, -1, 1, -1], [1, -1, -1, -1]]),
+        ([1, 2, 3, 4, 5], 22, 20, None),
+        ([1, 2, 3, 4, 5, 6], 28, 24, None),
+        ([1, 2, 3, 4, 5, 6, 7, 8, 9, 10], 76, 64, None),
+        ([1, 3, 5], 8, 8, []),
+        ([2, 3, 4, 5], 16, 16, []),
+        ([-1, 1], 3, 2, [[-1, -1]]),
+        ([1, 2, 4, 8], 16, 16, []),
+        ([1, 2, 4, 8, 16, 32], 64, 64, None),
+        ([1, 10, 100], 8, 8, []),
     ],
 )
-def test_sine_dichotomies(points, count, missing):
+def test_sine_dichotomies(points, count, without_zeros, missing):
     rows = Sines().dichotomies(points).tolist()
     assert len(rows) == count
+    # Negating alpha negates every label except those at a zero.
+    assert sum([-label for label in row] in rows for row in rows) == without_zeros
     assert Sines().shatters(points) == (count == 2 ** len(points))
     if missing is not None:
         assert [row for row in ltcore.all_labellings(len(points)).tolist() if row not in rows] == missing

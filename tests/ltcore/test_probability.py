@@ -66,9 +66,26 @@ def test_sauer_is_the_binomial_sum(n, d):
     assert ltcore.log_sauer_bound(n, d) == pytest.approx(math.log(expected), rel=1e-13)
 
 
-def test_formulas_take_arrays_and_huge_classes():
-    table = ltcore.error_bar(np.array([[10], [1000]]), 0.05, hypotheses=[1, 2**2000])
-    assert table.tolist() == [[ltcore.error_bar(n, 0.05, size) for size in (1, 2**2000)] for n in (10, 1000)]
+@pytest.mark.parametrize(
+    "formula",
+    [ltcore.hoeffding_bound, ltcore.error_bar, lambda n, delta, d: ltcore.vc_penalty(n, d, delta=delta)],
+)
+def test_arrays_give_what_scalars_give(formula):
+    for sizes in ([1, 50], [1, 2**70]):
+        expected = [[formula(n, 0.05, size) for size in sizes] for n in (10, 1000)]
+        np.testing.assert_allclose(formula(np.array([[10], [1000]]), 0.05, sizes), expected, rtol=1e-14)
+    for wrong in (0, 2.5, math.nan, math.inf):
+        with pytest.raises(ValueError, match=f"n must be .* got {wrong}"):
+            formula(np.array([1, wrong, 9]), 0.05, 1)
+
+
+@pytest.mark.parametrize("mu", [1e-9, 0.999999999])
+def test_deviation_keeps_its_digits_for_a_rare_colour(mu):
+    exactly_one = math.exp((10**9 - 1) * math.log1p(-1e-9))
+    assert ltcore.deviation_probability(10**9, mu, 1e-10) == pytest.approx(1 - exactly_one, rel=1e-9)
+
+
+def test_huge_numbers_do_not_overflow():
     assert ltcore.hoeffding_bound(10, 0.1, 2**2000) == math.inf
     assert ltcore.hoeffding_bound(np.int32(2 * 10**9), 1e-5) == ltcore.hoeffding_bound(2e9, 1e-5)
     assert ltcore.vc_penalty(np.int64(30_000), np.int64(1000), 0.1) == ltcore.vc_penalty(30_000, 1000, 0.1)
