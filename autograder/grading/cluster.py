@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from distributed import Client, KilledWorker, Security, WorkerPlugin, as_completed, get_worker
-from distributed.comm import connect
+from distributed.comm.core import connect
 
 from autograder.bundle import Bundle
 from autograder.errors import UserError

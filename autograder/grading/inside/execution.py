@@ -7,13 +7,12 @@ from types import ModuleType
 from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.grading.inside.dependencies import Dependencies
+from autograder.grading.inside.reading import read_notebook
 from autograder.grading.inside.shell import close_figures, reset_streams
-from autograder.grading.inside.statements import Statement, split
+from autograder.grading.inside.statements import Statement
 from autograder.grading.messages import Place, Run
 
 ABSENT = object()
-LONG_CELL = 2000
-"""Characters. Only a longer cell can exhaust a limit while it is being parsed."""
 
 
 class Execution:
@@ -24,7 +23,7 @@ class Execution:
         self.announce = announce
         self.dropped = dict(run.dropped)
         self.slow = set(run.slow)
-        self.statements = self._parse(shell, run)
+        self.statements = read_notebook(shell, run, announce)
         self.dependencies = Dependencies(self.statements)
         self.needed = self._needed()
         self.executed: dict[Statement, None] = {}
@@ -49,20 +48,6 @@ class Execution:
         for name, attempts in self.definitions.items():
             if attempts and name not in pinned:
                 self.namespace[name] = attempts[-1][1]
-
-    def _parse(self, shell: InteractiveShell, run: Run) -> list[Statement]:
-        statements = []
-        for index, cell in enumerate(run.notebook.cells):
-            whole = Place(index)
-            if whole in self.dropped:
-                statements.append(Statement(whole, cell, cell.source, syntax_error=self.dropped[whole]))
-                continue
-            if len(cell.source) > LONG_CELL:
-                self.announce(whole)
-            statements += split(cell, index, shell)
-        # An untouched copy of a stub is not a change of mind.
-        answered = {name for s in statements if not s.is_stub for name in s.names.binds}
-        return [s for s in statements if not (s.is_stub and s.names.binds & answered & self.answers.keys())]
 
     def _needed(self) -> set[Statement]:
         """Return every statement that some attempt at an answer may need."""
@@ -91,7 +76,8 @@ class Execution:
             return
         if statement.code is None or self._would_overwrite(statement):
             return
-        self.announce(statement.place)
+        if not statement.is_instant:
+            self.announce(statement.place)
         reset_streams()
         before = self.namespace.copy()
         missing = None

@@ -6,13 +6,13 @@ import resource
 import signal
 import sys
 import warnings
-from typing import Protocol
+from collections.abc import Callable
 
 import matplotlib.pyplot as plt
 import msgspec
 from IPython.core.interactiveshell import InteractiveShell
 
-from autograder.grading.inside import stand_ins
+from autograder.grading.inside import rehearsal, stand_ins
 from autograder.grading.inside.accounts import account
 from autograder.grading.inside.execution import Execution
 from autograder.grading.inside.shell import close_figures, ignore, make_shell, reset_streams
@@ -22,8 +22,10 @@ from autograder.runtime.codec import Code
 from autograder.runtime.observe import respond
 from autograder.runtime.protocol import Request
 from autograder.runtime.seeding import seed_everything
+from autograder.sandbox import Channel
 
 SEED = 0
+REHEARSALS = 8
 HOARDED_KIB = 256 * 1024
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -31,48 +33,53 @@ _decode_run = msgspec.msgpack.Decoder(Run).decode
 _decode_ask = msgspec.msgpack.Decoder(Ask).decode
 
 
-class Channel(Protocol):
-    def send(self, message: bytes) -> None: ...
-
-    def receive(self) -> bytes: ...
-
-
 def warm() -> None:
     """Do once, before any fork, whatever every submission would otherwise repeat."""
-    stand_ins.install(make_shell().user_ns)
+    namespace = make_shell().user_ns
+    stand_ins.install(namespace)
+    fresh, streams = namespace.copy(), (sys.stdin, sys.stdout, sys.stderr)
+    for _ in range(REHEARSALS):
+        namespace.clear()
+        namespace.update(fresh)
+        _encode(run_notebook(_decode_run(_encode(rehearsal.RUN)), announce=ignore)[1])
+    for ask in rehearsal.asks():
+        _encode(_reply(namespace, _decode_ask(_encode(ask))))
+    namespace.clear()
+    namespace.update(fresh)
+    sys.stdin, sys.stdout, sys.stderr = streams
 
 
 def serve(channel: Channel) -> None:
-    namespace = run_notebook(channel).namespace
-    plt.show = ignore
-    while True:
-        ask = _decode_ask(channel.receive())
-        reset_streams()
-        before = _Traces()
-        text = respond(namespace, Request(ask.question, ask.calls, ask.hidden, replacements=ask.replacements))
-        close_figures()
-        channel.send(_encode(Reply(text, before.have_grown() or '"MemoryError"' in text)))
-
-
-def run_notebook(channel: Channel) -> Execution:
-    """Carry out the judge's `Run`, up to and including `Finished`."""
-    run = _decode_run(channel.receive())
-    sys.path.insert(0, os.getcwd())  # noqa: PTH109
-    warnings.simplefilter("ignore")
-    plt.show = close_figures
-    seed_everything(SEED)
-    before = _Traces()
-
     def announce(place: Place) -> None:
         channel.send(_encode(Starting(place)))
 
+    sys.path.insert(0, os.getcwd())  # noqa: PTH109
+    execution, finished = run_notebook(_decode_run(channel.receive()), announce)
+    channel.send(_encode(finished))
+    while True:
+        channel.send(_encode(_reply(execution.namespace, _decode_ask(channel.receive()))))
+
+
+def run_notebook(run: Run, announce: Callable[[Place], None]) -> tuple[Execution, Finished]:
+    warnings.simplefilter("ignore")
+    seed_everything(SEED)
+    before = _Traces()
+    plt.show = close_figures
     execution = Execution(InteractiveShell.instance(), run, announce)
     execution.run({name: Code(name, source).load() for name, source in run.selection.pinned})
+    plt.show = ignore
     spoiled = before.have_grown()
     signal.setitimer(signal.ITIMER_REAL, 0)
     names = run.notebook.answers if run.describe else ()
-    channel.send(_encode(Finished({name: account(execution, name, spoiled) for name in names}, spoiled)))
-    return execution
+    return execution, Finished({name: account(execution, name, spoiled) for name in names}, spoiled)
+
+
+def _reply(namespace: dict[str, object], ask: Ask) -> Reply:
+    reset_streams()
+    before = _Traces()
+    text = respond(namespace, Request(ask.question, ask.calls, ask.hidden, replacements=ask.replacements))
+    close_figures()
+    return Reply(text, before.have_grown() or '"MemoryError"' in text)
 
 
 class _Traces:

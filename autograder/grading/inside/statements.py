@@ -4,6 +4,7 @@ import ast
 import copy
 import linecache
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,6 +53,16 @@ class Statement:
     @property
     def is_call(self) -> bool:
         return isinstance(self.node, ast.Expr)
+
+    @property
+    def is_instant(self) -> bool:
+        """Whether it runs nobody's code, and so can neither hang nor crash."""
+        match self.node:
+            case ast.FunctionDef(decorator_list=[], args=ast.arguments(defaults=[], kw_defaults=[])):
+                return True
+            case ast.Import([ast.alias(module)]):
+                return module in sys.modules
+        return False
 
     @cached_property
     def is_stub(self) -> bool:
