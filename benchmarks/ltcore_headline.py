@@ -57,9 +57,16 @@ def growth() -> None:
             200,
             lambda m: partial(half_planes.dichotomies, noisy(m, 2)[0]),
         ),
-        ("counting them", "m^2 log m", 200, lambda m: partial(half_planes.count_dichotomies, noisy(m, 2)[0])),
+        (
+            "counting half-plane dichotomies",
+            "m^2 log m",
+            200,
+            lambda m: partial(half_planes.count_dichotomies, noisy(m, 2)[0]),
+        ),
     ]
-    print("\n| Job | m | m/2 | m | 2m | Measured power | Algorithm |\n|---|---|---|---|---|---|---|")
+    print(
+        "\n| Job | m | Time at m/2 | At m | At 2m | Measured power | Algorithm |\n|---|---|---|---|---|---|---|"
+    )
     for title, cost, m, job in jobs:
         times = [seconds(job(size), 1) for size in (m // 2, m, 2 * m)]
         power = math.log(times[2] / times[0], 4)
