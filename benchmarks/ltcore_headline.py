@@ -64,9 +64,7 @@ def growth() -> None:
             lambda m: partial(half_planes.count_dichotomies, noisy(m, 2)[0]),
         ),
     ]
-    print(
-        "\n| Job | m | Time at m/2 | At m | At 2m | Measured power | Algorithm |\n|---|---|---|---|---|---|---|"
-    )
+    print("\n| Job | m | Time at m/2 | At m | At 2m | Measured power | Algorithm |\n" + "|---" * 7 + "|")
     for title, cost, m, job in jobs:
         times = [seconds(job(size), 1) for size in (m // 2, m, 2 * m)]
         power = math.log(times[2] / times[0], 4)
