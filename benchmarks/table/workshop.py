@@ -1,0 +1,149 @@
+"""The bundles and simulated classes that the rows share, each made when it is first needed."""
+
+import csv
+import itertools
+import json
+import multiprocessing
+import shutil
+import statistics
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from autograder.build.simulation import simulate_class
+from autograder.course.config import shipped_course
+from autograder.grading.batch import cores
+from table import plain
+from table.timing import Cost, ltgrade, on_every_core
+
+Result = TypeVar("Result")
+PLAIN = "plain"
+
+
+def apart(function: Callable[..., Result], *arguments: object) -> Result:
+    """Call a function in a fork, so that the course code that it runs leaves nothing behind."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        return process.submit(function, *arguments).result()
+
+
+@dataclass(frozen=True)
+class Graded:
+    cost: Cost
+    out: Path
+
+    def rows(self) -> dict[str, dict[str, str]]:
+        with (self.out / "grades.csv").open(encoding="utf-8-sig") as file:
+            return {row["student"]: row for row in csv.DictReader(file)}
+
+
+@dataclass(frozen=True)
+class Peer:
+    """A peer's mean cost for one submission, with every core busy."""
+
+    each: Cost
+    scores: dict[str, dict[str, float]] = field(default_factory=dict)
+    start_up: float = 0.0
+
+    def wall(self, students: int) -> float:
+        return self.start_up + self.each.wall * students / cores()
+
+
+@dataclass
+class Workshop:
+    folder: Path
+    students: int
+    sample: int
+    assignments: list[str]
+    scaled: str
+    sizes: list[int]
+    mooc_students: int
+    nbgrader: str
+    _builds: dict[str, float] = field(default_factory=dict)
+    _numbers: itertools.count = field(default_factory=itertools.count)
+
+    def new_folder(self) -> Path:
+        (folder := self.folder / f"run-{next(self._numbers)}").mkdir()
+        return folder
+
+    def built(self, assignment: str) -> Path:
+        folder = self.folder / "dist" / assignment
+        if not folder.exists() and assignment == PLAIN:
+            plain.otter_bundle(folder)
+        elif not folder.exists():
+            self.build_seconds(assignment)
+        return folder
+
+    def build_seconds(self, assignment: str) -> float:
+        if assignment not in self._builds:
+            self._builds[assignment] = ltgrade("build", assignment, "--out", self.folder / "dist").wall
+        return self._builds[assignment]
+
+    def simulated(self, assignment: str, students: int) -> Path:
+        folder = self.folder / f"class-{assignment}-{students}"
+        if not folder.exists() and assignment == PLAIN:
+            handout = self.built(PLAIN) / "dist" / "student" / "hw.ipynb"
+            for number in range(students):
+                plain.hand_in(handout, folder / f"simulated-{number:05}.ipynb", number)
+        elif not folder.exists():
+            apart(simulate_class, shipped_course(), assignment, folder, students)
+        return folder
+
+    def grade(self, assignment: str, submissions: Path, memory: bool = False) -> Graded:
+        """Run the whole command, on default settings, into a fresh gradebook."""
+        out, bundle = self.new_folder(), self.built(assignment) / "autograder.zip"
+        graded = Graded(ltgrade("grade", bundle, submissions, "--out", out, memory=memory), out)
+        statuses = {row["status"] for row in graded.rows().values()}
+        assert statuses.isdisjoint({"grader error", "unreadable", "ambiguous"}), statuses
+        return graded
+
+    def otter_run(self, assignment: str, notebooks: list[Path]) -> Peer:
+        bundle = self.built(assignment) / "autograder.zip"
+        outs = {notebook: self.new_folder() for notebook in notebooks}
+        costs = on_every_core(("otter", "run", "-a", bundle, "-o", out, path) for path, out in outs.items())
+        tests = {
+            path.stem: json.loads((out / "results.json").read_text())["tests"] for path, out in outs.items()
+        }
+        scores = {
+            name: {t["name"]: t["score"] for t in found if "score" in t} for name, found in tests.items()
+        }
+        assert all(scores.values()), "otter run gave no scores"
+        return Peer(_mean(costs), scores)
+
+    def warm_up(self) -> None:
+        """Give both graders their bytecode and font caches."""
+        notebook = next(self.simulated(PLAIN, 1).iterdir())
+        self.otter_run(PLAIN, [notebook])
+        ltgrade("demo", "--students", 1, "--out", self.new_folder())
+
+    @cached_property
+    def plain_class(self) -> Graded:
+        return self.grade(PLAIN, self.simulated(PLAIN, self.students))
+
+    def nbgrader_autograde(self) -> Peer:
+        """Run one course on each core. Its start-up is counted once, not once for each sample."""
+        first = self.new_folder()
+        handout = plain.nbgrader_course(first, self.nbgrader)
+
+        def autograde(students: int) -> Cost:
+            courses = [self.new_folder() for _ in range(cores())]
+            for course in courses:
+                shutil.copytree(first, course, dirs_exist_ok=True)
+                for number in range(students):
+                    plain.hand_in(handout, course / "submitted" / f"s{number}" / "hw" / "hw.ipynb", number)
+            root = "--CourseDirectory.root={}".format
+            costs = on_every_core((self.nbgrader, "autograde", "hw", root(course)) for course in courses)
+            assert all(len(list(course.glob("autograded/*/hw/hw.ipynb"))) == students for course in courses)
+            return _mean(costs)
+
+        extra = 2 * self.sample
+        autograde(1)
+        one, many = autograde(1), autograde(1 + extra)
+        each = Cost((many.wall - one.wall) / extra, (many.cpu - one.cpu) / extra)
+        return Peer(each, start_up=one.wall - each.wall)
+
+
+def _mean(costs: list[Cost]) -> Cost:
+    return Cost(statistics.fmean(cost.wall for cost in costs), statistics.fmean(cost.cpu for cost in costs))
