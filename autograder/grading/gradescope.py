@@ -59,7 +59,7 @@ def grade_submission(seconds: float) -> None:
 
     def publish(result: SubmissionResult) -> None:
         if report.public is None and result.typed_id:
-            report.wrong_id = _check_id(result.typed_id, bundle)
+            report.wrong_id = check_id(result.typed_id, bundle)
         report.update(result)
         _write(report)
 
@@ -129,7 +129,7 @@ def _student_bytes() -> int:
     return min(container - GRADER_BYTES, Settings().memory_bytes)
 
 
-def _check_id(typed: str, bundle: Bundle) -> tuple[frozenset[str], str]:
+def check_id(typed: str, bundle: Bundle) -> tuple[frozenset[str], str]:
     """Return the questions that earn nothing because the id is not a submitter's, and the reason."""
     users = []
     with suppress(OSError, msgspec.DecodeError):

@@ -123,6 +123,7 @@ def allow_list(*, own_user: bool, truncation_guarded: bool) -> Filter:
         (ALLOW if truncation_guarded else ERRNO(errno.EPERM), "truncate"),
         (ERRNO(errno.ENOTSUP), _EXTENDED_ATTRIBUTES),
         (ERRNO(errno.EACCES), "socket"),
+        (ALLOW, "setuid setgid setreuid setregid setresuid setresgid"),  # Powerless without capabilities.
         # A datagram pair could send to any named socket.
         (ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM)),
         (ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_NAMESPACES, 0)),

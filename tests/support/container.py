@@ -47,9 +47,12 @@ class Container:
         self.root.mkdir(exist_ok=True)
         self.root.chmod(0o755)
         for name, mode in (("/tmp", 0o1777), ("/dev/shm", 0o1777), ("/home/grader", 0o755)):
-            self.path(name).mkdir(parents=True)
+            self.path(name).mkdir(parents=True, exist_ok=True)
             self.path(name).chmod(mode)
         os.chown(self.path("/home/grader"), self.user, self.user)
+        if self.path("/usr").exists():
+            self.visible = []  # It has a system of its own.
+            return
         self.path("/dev/fd").symlink_to("/proc/self/fd")
         for name in ("/bin", "/sbin", "/lib", "/lib64"):
             if Path(name).is_symlink():
