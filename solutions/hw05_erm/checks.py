@@ -116,7 +116,7 @@ def is_best_on_the_grid(result, expected, x, y, M):
     i = round(threshold * M)
     assert 1 <= i <= M and abs(threshold - i / M) < 1e-6, f"{threshold:g} is not in the grid of size {M}."
     made, fewest = expected[i - 1], min(expected)
-    assert made == fewest, f"Your threshold gets {made} wrong, but another gets only {fewest} wrong."
+    assert made == fewest, f"Your threshold gets {made} wrong, but another gets {fewest} wrong."
 
 
 on_grid = hw.function(
@@ -221,7 +221,7 @@ def other_problems(rng):
 @split.hidden
 def one_label_far_commoner(rng):
     # h* is the last threshold in the first case. In the second, the threshold 0 would beat the whole grid.
-    for M, shape in [(2, (2, 2, 0.05)), (between(rng, 3, 4), (2, 2, 0.95))]:
+    for M, shape in [(2, (2, 3, 0.05)), (between(rng, 3, 4), (2, 2, 0.95))]:
         yield unlucky_sample(rng, [M], *shape) | {"M": M}
 
 
@@ -479,7 +479,7 @@ def is_best_threshold(result, expected, x, y):
     threshold = np.asarray(result, dtype=float).item()
     assert not math.isnan(threshold), "NaN is not a threshold."
     made, fewest = mistakes[np.searchsorted(points, threshold, side="right")], min(mistakes)
-    assert made == fewest, f"Your threshold gets {made} wrong, but another gets only {fewest} wrong."
+    assert made == fewest, f"Your threshold gets {made} wrong, but another gets {fewest} wrong."
 
 
 free = hw.function(
@@ -643,7 +643,7 @@ def union_mistakes(intervals, x, y):
 def is_best_union(result, expected, x, y, k):
     made = union_mistakes(result, x, y)
     assert len(result) <= k, f"That is {len(result)} intervals, and k is {k}."
-    assert made == expected, f"Your intervals get {made} wrong, but others get only {expected} wrong."
+    assert made == expected, f"Your intervals get {made} wrong, but others get {expected} wrong."
 
 
 unions = hw.function(

@@ -417,7 +417,7 @@ def step_case(n, flip):
 
 
 # Labels and predictions are 0 or 3, so each trial lies in [0, 9] however many test examples it averages.
-# The trials are independent, which is all else that the Chernoff bound needs.
+# The trials are also independent, so the Chernoff bound applies.
 tested = hw.function(
     "mean_test_error", points=2, judged_by=mean_of_trials(high=9), reference=exact_test_error
 )

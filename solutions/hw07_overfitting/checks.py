@@ -10,7 +10,7 @@ import ltcore
 from autograder.course import Assignment, Draws, Plot, Values
 
 from .answers import exact_parts, fit_polynomial, fit_ridge, measured_parts, two_risks
-from .handout import target
+from .handout import GRID, target
 
 hw = Assignment()
 
@@ -664,7 +664,7 @@ def clear_choice(rng, noise_var, decoy):
             "x": spread_inputs(rng, 6),
             "degree": between(rng, 4, 9),
             "penalties": [float(f"{10**exponent:.2g}") for exponent in exponents],
-            "grid": spread_inputs(rng, 10),
+            "grid": np.round(0.5 * spread_inputs(rng, 6) + rng.uniform(0, 0.5), 4),
             "noise_var": noise_var,
         }
         totals = excess_risks(**case)
@@ -679,10 +679,8 @@ def other_inputs_and_noise(rng):
     yield clear_choice(rng, decimal(rng, 0.005, 0.01), lambda case: {"noise_var": 0.1})
     yield clear_choice(rng, decimal(rng, 0.05, 0.1), lambda case: {"noise_var": case["noise_var"] ** 2})
     yield clear_choice(rng, decimal(rng, 0.02, 0.04), lambda case: {"degree": 1})
-    # Here the grid lies beyond the inputs, where wild weights cost far more.
-    x = np.round(spread_inputs(rng, 6) / 2, 4)
-    penalties, grid = [0.5, 1e-5, 0.001, 0.03], np.round(0.5 + spread_inputs(rng, 5) / 2, 4)
-    yield {"x": x, "degree": 5, "penalties": penalties, "grid": grid, "noise_var": 0.1}
+    yield clear_choice(rng, decimal(rng, 0.02, 0.1), lambda case: {"grid": GRID})
+    yield clear_choice(rng, decimal(rng, 0.02, 0.1), lambda case: {"grid": case["x"]})
 
 
 def ridge_parts(x, degree, penalties, grid, noise_var):
