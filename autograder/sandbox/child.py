@@ -120,13 +120,13 @@ def _leave_the_worker() -> None:
 
 def _move_into(scratch: str) -> None:
     os.chdir(scratch)
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
-    tempfile.tempdir = scratch
+    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
 
 
 def _volunteer_for_the_oom_killer() -> None:
     with contextlib.suppress(OSError):  # Not every container runtime has this file.
-        Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+        setting = os.open("/proc/self/oom_score_adj", os.O_WRONLY)  # Closed with the worker's descriptors.
+        os.write(setting, b"1000")
 
 
 def _greet(channel_fd: int, started: Started, listener: list[int]) -> None:

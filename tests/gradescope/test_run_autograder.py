@@ -14,7 +14,7 @@ import pytest
 
 from tests.support import container, gradescope
 from tests.support.container import Container
-from tests.support.drafts import above, autograded_points, rewrite, write_class
+from tests.support.drafts import autograded_points, rewrite, write_class
 
 WRONG_POLL = rewrite(
     "poll_size", "def poll_size(margin, confidence):\n    return sample_size(margin, confidence)"
