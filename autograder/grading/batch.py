@@ -15,6 +15,8 @@ from autograder.grading.worker import open_worker
 from autograder.intake import Upload
 from autograder.results import SubmissionResult
 
+SAMPLES = 5
+
 
 def grade_batch(
     bundle: Bundle, uploads: Iterable[tuple[str, Upload]], settings: Settings
@@ -37,7 +39,9 @@ def grade_batch(
 def _grade_here(
     bundle: Bundle, uploads: Iterator[tuple[str, Upload]], settings: Settings
 ) -> Iterator[tuple[str, SubmissionResult]]:
-    with open_worker(bundle, settings) as worker:
+    samples = list(itertools.islice(uploads, SAMPLES if bundle.otter_tests else 0))
+    uploads = itertools.chain(samples, uploads)
+    with open_worker(bundle, settings, [upload for _, upload in samples]) as worker:
         # Importing otter takes about as long as the worker takes to warm up, so the two overlap.
         from autograder.grading.submission import Grader
 

@@ -58,6 +58,8 @@ class Runner:
         """What had to be left out of the first run, in our words."""
         self._spent = 0.0
         """Seconds that the student's code has computed or slept. Waiting for a core is neither."""
+        self._spent_in_tests = 0.0
+        """Those in otter's tests, which run amid the cells but are not counted in a cell's time."""
         self._hung: dict[Place, str] = {}
         self._culprits: dict[Selection, dict[Place, str]] = {}
         self._slow: set[Place] = set()
@@ -95,7 +97,7 @@ class Runner:
         self, process: Process, decoder: msgspec.msgpack.Decoder[Message], cpu_seconds: float
     ) -> Message:
         """Wait for one message, within `cpu_seconds` and within the submission's own bound."""
-        left = self.settings.submission_seconds - self._spent
+        left = self.settings.submission_seconds - self._spent - self._spent_in_tests
         if left <= 0:
             raise OutOfTime
         before = process.cpu_used + process.idle_seconds
@@ -132,7 +134,7 @@ class Runner:
             # Before the first statement the time is ours, and a short limit for cells must not cut it.
             limit = self.settings.cell_seconds - used if place else self.settings.submission_seconds
             try:
-                message = self.receive(process, PROGRESS, limit)
+                message = self._next_step(process, limit)
             finally:
                 if place:
                     progress.by_cell[place.cell] += self._spent - before
@@ -143,6 +145,10 @@ class Runner:
                 raise Ended("protocol", "an unknown cell")
             progress.current = message.place
         return None
+
+    def _next_step(self, process: Process, cpu_seconds: float) -> Starting | Finished:
+        step: Starting | Finished = self.receive(process, PROGRESS, cpu_seconds)
+        return step
 
     def _blame(self, ended: Ended, progress: _Progress, chosen: Selection, dropped: dict[Place, str]) -> None:
         culprit = progress.current

@@ -4,9 +4,7 @@ import copy
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import closing
-
-from otter.test_files import GradingResults
-from otter.test_files.exception_test import ExceptionTestFile
+from typing import Any
 
 from autograder.bundle import Bundle, Question
 from autograder.grading.cells import Handout
@@ -33,6 +31,13 @@ class Grader:
         self.bundle = bundle
         self.worker = worker
         self.settings = settings
+        if bundle.otter_tests:
+            from autograder.grading.otter_bundles.grader import OtterGrader
+
+            self._grade_otter = OtterGrader(bundle, worker, settings).grade
+            return
+        from otter.test_files.exception_test import ExceptionTestFile
+
         self.handout = Handout(bundle.manifest)
         coded = [question for question in bundle.manifest.questions if question.kind in ("function", "value")]
         self.records = {q.name: Record.from_text(bundle.record_text(q.name)) for q in coded}
@@ -46,7 +51,8 @@ class Grader:
         is sent, and then after each question, with only the finished questions scored.
         """
         try:
-            return self._grade(open_work(upload, self.bundle.manifest), on_progress)
+            work = open_work(upload, self.bundle.manifest)
+            return self._grade_otter(work) if self.bundle.otter_tests else self._grade(work, on_progress)
         except Refused as refusal:
             return SubmissionResult(refusal.status, notes=(refusal.cause,))
         except Exception as error:
@@ -92,7 +98,9 @@ class Grader:
         questions = tuple(map(result, self.bundle.manifest.questions))
         return SubmissionResult("graded", questions, tuple(notes), work.file_name, checker.typed_id)
 
-    def _score(self, checker: Checker, names: Iterable[str]) -> GradingResults:
+    def _score(self, checker: Checker, names: Iterable[str]) -> Any:
+        from otter.test_files import GradingResults
+
         test_files = [copy.copy(self.test_files[name]) for name in names]
         for test_file in test_files:
             test_file.run({"__checker__": checker})

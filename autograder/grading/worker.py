@@ -1,10 +1,12 @@
 """Start the warm interpreter from which each submission's processes are forked."""
 
 import re
+from collections.abc import Iterable
 from importlib.util import find_spec
 
 from autograder.bundle import Bundle
 from autograder.grading.settings import Settings
+from autograder.intake import Upload
 from autograder.sandbox import Worker
 
 ALWAYS_PRELOADED = ("numpy", "numpy.random", "scipy.stats")
@@ -12,13 +14,15 @@ NEVER_PRELOADED = ("otter", "tqdm", "autograder", "ltcore")
 IMPORT = re.compile(r"^(?:import|from) +(\w[\w.]*)", re.MULTILINE)
 
 
-def open_worker(bundle: Bundle, settings: Settings) -> Worker:
-    return Worker(
-        program="autograder.grading.inside",
-        preload=modules_to_preload(bundle),
-        closed=list(settings.closed),
-        confined=settings.confined,
-    )
+def open_worker(bundle: Bundle, settings: Settings, samples: Iterable[Upload] = ()) -> Worker:
+    """A plain otter bundle has no handout, so `samples` of the class's work show what to preload."""
+    program, preload = "autograder.grading.inside", modules_to_preload(bundle)
+    if bundle.otter_tests:
+        from autograder.grading.otter_bundles.libraries import Libraries
+
+        program = "autograder.grading.otter_bundles.inside"
+        preload += Libraries(bundle).prepare(samples)
+    return Worker(program, preload, closed=list(settings.closed), confined=settings.confined)
 
 
 def modules_to_preload(bundle: Bundle) -> list[str]:

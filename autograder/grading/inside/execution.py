@@ -85,7 +85,7 @@ class Execution:
             exec(statement.code, self.namespace)
             self.dependencies.failures.pop(statement, None)
         except BaseException as error:
-            self.dependencies.failures[statement] = _describe(error, statement)
+            self.dependencies.failures[statement] = describe_failure(error, statement)
             missing = error.name if type(error) is NameError else None
         self.executed[statement] = None
         self.namespace.update(self._pinned)
@@ -144,7 +144,7 @@ class Execution:
         return not (in_later_cell and (name in statement.names.loops_over or statement.is_definition))
 
 
-def _describe(error: BaseException, statement: Statement) -> str:
+def describe_failure(error: BaseException, statement: Statement) -> str:
     try:
         text = f"{type(error).__name__}: {error}"
     except Exception:

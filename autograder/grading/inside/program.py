@@ -15,7 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from autograder.grading.inside import rehearsal, stand_ins
 from autograder.grading.inside.accounts import account
 from autograder.grading.inside.execution import Execution
-from autograder.grading.inside.shell import close_figures, ignore, make_shell, reset_streams
+from autograder.grading.inside.shell import close_figures, ignore, make_shell, reset_streams, skip_rendering
 from autograder.grading.messages import Ask, Finished, Place, Reply, Run, Starting
 from autograder.runtime import drawing  # noqa: F401  (A confined process could not import it later.)
 from autograder.runtime.codec import Code
@@ -36,6 +36,7 @@ _decode_ask = msgspec.msgpack.Decoder(Ask).decode
 def warm() -> None:
     """Do once, before any fork, whatever every submission would otherwise repeat."""
     namespace = make_shell().user_ns
+    skip_rendering()
     stand_ins.install(namespace)
     fresh, streams = namespace.copy(), (sys.stdin, sys.stdout, sys.stderr)
     for _ in range(REHEARSALS):

@@ -59,15 +59,18 @@ def reset_streams() -> None:
     sys.stdin, sys.stdout, sys.stderr = io.StringIO(), NOWHERE, NOWHERE
 
 
-def make_shell() -> InteractiveShell:
+def make_shell(kind: type[InteractiveShell] = QuietShell) -> InteractiveShell:
     config = Config(HistoryManager={"enabled": False}, DisplayFormatter={"active_types": []})
     with tempfile.TemporaryDirectory() as folder:
-        shell: InteractiveShell = QuietShell.instance(config=config, ipython_dir=folder, colors="nocolor")
+        shell: InteractiveShell = kind.instance(config=config, ipython_dir=folder, colors="nocolor")
     sys.breakpointhook = ignore
     plt.switch_backend("agg")
+    return shell
+
+
+def skip_rendering() -> None:
     for owner, rendering in [(Figure, "savefig"), (Figure, "tight_layout"), (plt, "savefig"), (plt, "pause")]:
         setattr(owner, rendering, ignore)
-    return shell
 
 
 def close_figures(*args: object, **kwargs: object) -> None:

@@ -48,12 +48,12 @@ def _progress_range(*bounds: int, **options: object) -> ProgressBar:
 def install(namespace: dict[str, object]) -> None:
     namespace["grader"] = Inert()
     for name in ("otter", "ltcheck", "ltcheck.notebook"):
-        _add_module(name)
+        add_module(name)
     for name in ("tqdm", "tqdm.auto", "tqdm.autonotebook", "tqdm.notebook", "tqdm.std"):
-        _add_module(name, tqdm=ProgressBar, tqdm_notebook=ProgressBar, trange=_progress_range)
+        add_module(name, tqdm=ProgressBar, tqdm_notebook=ProgressBar, trange=_progress_range)
 
 
-def _add_module(name: str, **members: object) -> None:
+def add_module(name: str, **members: object) -> None:
     module = sys.modules[name] = InertModule(name)
     vars(module).update(members, __path__=[], __spec__=ModuleSpec(name, None, is_package=True))
     parent, _, child = name.rpartition(".")

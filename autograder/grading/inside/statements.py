@@ -94,7 +94,7 @@ def split(cell: CodeCell, index: int, shell: InteractiveShell) -> list[Statement
     for first, last, parsed in _pieces(lines, shell):
         if isinstance(parsed, BaseException):
             statements.append(statement(first, last))
-            statements[-1].syntax_error = _describe(parsed, cell, first - 1)
+            statements[-1].syntax_error = describe_syntax_error(parsed, cell, first - 1)
             continue
         for node in _separate_imports(parsed.body):
             top = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
@@ -104,7 +104,7 @@ def split(cell: CodeCell, index: int, shell: InteractiveShell) -> list[Statement
                 statements[-1].code = shell.compile(module, file_name, "exec")
                 statements[-1].node = node
             except UNPARSABLE as error:
-                statements[-1].syntax_error = _describe(error, cell, 0)
+                statements[-1].syntax_error = describe_syntax_error(error, cell, 0)
     return statements
 
 
@@ -112,7 +112,7 @@ def _pieces(
     lines: list[str], shell: InteractiveShell
 ) -> Iterator[tuple[int, int, ast.Module | BaseException]]:
     """Yield the first line, last line and tree or error of each piece: the whole cell, if that parses."""
-    whole = _parse(lines, shell)
+    whole = parse(lines, shell)
     if isinstance(whole, ast.Module):
         yield 1, len(lines), whole
         return
@@ -121,10 +121,10 @@ def _pieces(
     at = 0
     while at < len(edges) - 1:
         start, end = edges[at], at + 1
-        parsed = shortest = _parse(lines[start : edges[end]], shell)
+        parsed = shortest = parse(lines[start : edges[end]], shell)
         while end < len(edges) - 1 and _may_continue(parsed, lines[edges[end] - 1], lines[edges[end]]):
             end += 1
-            parsed = _parse(lines[start : edges[end]], shell)
+            parsed = parse(lines[start : edges[end]], shell)
         if isinstance(parsed, ast.Module):
             ast.increment_lineno(parsed, start)
         else:
@@ -142,7 +142,7 @@ def _may_continue(parsed: ast.Module | BaseException, last_line: str, next_line:
     return "never closed" in parsed.msg and not NEVER_IN_BRACKETS.match(next_line)
 
 
-def _parse(lines: list[str], shell: InteractiveShell) -> ast.Module | BaseException:
+def parse(lines: list[str], shell: InteractiveShell) -> ast.Module | BaseException:
     source = "\n".join(lines)
     try:
         try:
@@ -168,7 +168,7 @@ def _separate_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield node
 
 
-def _describe(error: BaseException, cell: CodeCell, offset: int) -> str:
+def describe_syntax_error(error: BaseException, cell: CodeCell, offset: int) -> str:
     if not isinstance(error, SyntaxError):
         return f"Python cannot read the code in {cell.label} ({type(error).__name__})."
     line = offset + (error.lineno or 1)

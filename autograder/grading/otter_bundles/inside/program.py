@@ -1,0 +1,94 @@
+"""Run one notebook, and each test when the judge hands it over."""
+
+import ast
+import os
+import random
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib.pyplot as plt
+import msgspec
+import numpy as np
+from IPython.core.interactiveshell import InteractiveShell
+
+from autograder.grading.inside import rehearsal
+from autograder.grading.inside.shell import close_figures, ignore, make_shell, reset_streams
+from autograder.grading.messages import CodeCell, Finished
+from autograder.grading.otter_bundles.inside import client
+from autograder.grading.otter_bundles.inside.cases import observe
+from autograder.grading.otter_bundles.inside.kernel import Kernel, KernelShell
+from autograder.grading.otter_bundles.messages import Due, Examine, OtterNotebook, OtterRun, Resume
+from autograder.runtime.seeding import seed_everything
+from autograder.sandbox import Channel
+
+SEED = 0
+REHEARSALS = 8
+REHEARSED_CELL = "compute(5, np.arange(4.0), np.random.default_rng(1))\ndraw(plt.gca())\nplt.hist(sizes)"
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode_run = msgspec.msgpack.Decoder(OtterRun).decode
+_decode_examine = msgspec.msgpack.Decoder(Examine).decode
+_decode_resume = msgspec.msgpack.Decoder(Resume).decode
+
+
+def warm() -> None:
+    """Do once, before any fork, whatever every submission would otherwise repeat."""
+    shell = make_shell(KernelShell)
+    shell.compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    shell.builtin_trap.activate()
+    client.install()
+    plt.show, plt.pause = close_figures, ignore
+    fresh, streams = shell.user_ns.copy(), (sys.stdin, sys.stdout, sys.stderr)
+    reset_streams()
+    cells = [CodeCell(source, 1) for source in (*rehearsal.CELLS, REHEARSED_CELL)]
+    for _ in range(REHEARSALS):
+        Kernel(shell, _decode_run(_encode(OtterRun(OtterNotebook(cells, {}, "", []), []))), ignore).run()
+        _encode(list(observe(Examine("", "", [["np.isclose(value, 1)", "undefined"]]), shell.user_ns)))
+    shell.displayhook.flush()
+    del fresh["In"][1:]
+    shell.execution_count = 0
+    shell.user_ns.clear()
+    # Otter imports these above the notebook's first cell, the last two under names of its own.
+    shell.user_ns.update(fresh, sys=sys, _otter_numpy=np, _otter_random=random)
+    sys.stdin, sys.stdout, sys.stderr = streams
+
+
+def serve(channel: Channel) -> None:
+    def tell(message: msgspec.Struct) -> None:
+        channel.send(_encode(message))
+
+    run = _decode_run(channel.receive())
+    examiner = _Examiner(run.notebook.stems, tell, channel.receive)
+    client.Notebook.run_test = examiner.check
+    shell = InteractiveShell.instance()
+    sys.path.insert(0, os.getcwd())  # noqa: PTH109
+    seed_everything(SEED)
+    reset_streams()
+    Kernel(shell, run, tell).run()
+    tell(Finished({}, spoiled=False))
+    while True:
+        examiner.examine(shell.user_ns)
+
+
+class _Examiner:
+    def __init__(
+        self, stems: list[str], tell: Callable[[msgspec.Struct], None], receive: Callable[[], bytes]
+    ) -> None:
+        self.stems, self.tell, self.receive = stems, tell, receive
+        self.is_busy = False
+
+    def check(self, stem: str, namespace: dict[str, Any]) -> bool:
+        if stem not in self.stems:
+            raise FileNotFoundError(f"Test {stem} does not exist")
+        if self.is_busy:
+            return False  # A check inside the function under test.
+        self.tell(Due(stem))
+        self.examine(namespace)
+        return _decode_resume(self.receive()).passed
+
+    def examine(self, namespace: dict[str, Any]) -> None:
+        self.is_busy = True
+        for observed in observe(_decode_examine(self.receive()), namespace):
+            self.tell(observed)
+        self.is_busy = False
