@@ -84,7 +84,7 @@ def grade_class(
             reasons=batch.reasons,
             unchanged=len(batch.submissions) - len(batch.reasons),
             moves=list(regrading.moves(before, rows, batch.reasons)),
-            remarks=[*download.notes, *batch.remarks, *remarks(book, rows)],
+            remarks=[*bundle.notes, *download.notes, *batch.remarks, *remarks(book, rows)],
             seconds=time.monotonic() - started,
             dry=dry_run,
         )

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from autograder.errors import UserError
 from autograder.gradebook.facts import Setup
-from autograder.gradebook.points import exact, exact_sum, format_points, rounded
+from autograder.gradebook.points import exact, format_points, rounded
 from autograder.gradebook.rows import Row
+from autograder.gradebook.scaling import possible_total
 from autograder.gradebook.sheets import QUESTION_PLACES, Identifier, as_csv
 
 _CANVAS_COLUMN = re.compile(r"(.*) \(\d+\)")
@@ -34,7 +35,7 @@ class Export:
 
     @property
     def possible(self) -> Fraction:
-        return exact_sum(tuple(question.points for question in self.setup.manifest.questions))
+        return possible_total(self.setup.manifest)
 
     def lines(
         self, identify: Callable[[Row], list[str] | None], unknown: str = "", excused: str = ""

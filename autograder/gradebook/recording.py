@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import json
 
-from autograder.bundle import Manifest
+from autograder.bundle import UNTITLED, Manifest
 from autograder.errors import UserError
 from autograder.gradebook.database import Database
 from autograder.gradebook.facts import (
@@ -45,10 +45,13 @@ def copy_gradebook(folder: Path, destination: Path, manifest: Manifest) -> None:
 
 
 def _refuse_other_assignment(book: Gradebook, manifest: Manifest) -> None:
-    if (held := book.manifest.assignment) != manifest.assignment:
+    # An otter bundle need not name its assignment. Then its title comes from the zip's name, if that says.
+    held, offered = (each.assignment or each.title for each in (book.manifest, manifest))
+    shares_questions = {q.name for q in book.manifest.questions} & {q.name for q in manifest.questions}
+    if held != offered and not (UNTITLED in (held, offered) and shares_questions):
         book.close()
         raise UserError(
-            f"{book.folder} holds the grades of {held}, and this bundle is for {manifest.assignment}. "
+            f"{book.folder} holds the grades of {held}, and this bundle is for {offered}. "
             "Give each assignment its own --out folder."
         )
 

@@ -11,6 +11,7 @@ from autograder.gradebook import late
 from autograder.gradebook.directory import NOBODY, Student
 from autograder.gradebook.facts import NO_ANSWER, Entry, Identity, Mark, Override, Person, Setup
 from autograder.gradebook.points import exact_sum, format_points, rounded
+from autograder.gradebook.scaling import explain_scaling, possible_total, scaled
 
 Status = Literal[
     "graded",
@@ -52,7 +53,9 @@ class Row(Struct, frozen=True):
     scores: dict[str, Score]
     """For every question, in the manifest's order."""
     earned: float
-    """The sum of the scores known so far, before any penalty."""
+    """The sum of the scores known so far, scaled if the assignment asks for that, before any penalty."""
+    scaling: str
+    """How the sum became `earned`, for the student. Empty if they are the same thing."""
     late: late.Lateness | None
     """None without a late policy."""
     penalty: float
@@ -82,7 +85,8 @@ def derive_row(setup: Setup, student: Student, entry: Entry | None, decisions: D
     questions = setup.manifest.questions
     scores = {question.name: _score(question, entry, decisions) for question in questions}
     known = tuple(score.points for score in scores.values() if score.points is not None)
-    earned, possible = exact_sum(known), exact_sum(tuple(question.points for question in questions))
+    summed = exact_sum(known)
+    earned, possible = scaled(setup.manifest, summed), possible_total(setup.manifest)
 
     lateness, penalty = None, Fraction(0)
     if setup.policy and entry:
@@ -108,6 +112,7 @@ def derive_row(setup: Setup, student: Student, entry: Entry | None, decisions: D
         status=holds[0][0] if holds else "excused" if excused else "graded",
         scores=scores,
         earned=rounded(earned),
+        scaling=explain_scaling(setup.manifest, summed),
         late=lateness,
         penalty=rounded(penalty),
         total=rounded(net) if complete else None,

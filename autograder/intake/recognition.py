@@ -110,7 +110,7 @@ class Candidate:
             return None
         if self._is_foreign:
             other = f" ({self._label[:80]})" if self._label not in ("", manifest.assignment) else ""
-            return f"{self.name} is another assignment{other}, not {manifest.assignment}."
+            return f"{self.name} is another assignment{other}, not {manifest.assignment or 'this one'}."
         if not manifest.cells and not self._questions:
             return None if self.lines else f"{self.name} has no code."
         unrelated = set(_FUNCTION.findall(self.code)) - defined
@@ -127,7 +127,7 @@ class Candidate:
 
     @cached_property
     def _all_questions(self) -> set[str]:
-        return {question.name for question in self._manifest.questions}
+        return {question.test_file or question.name for question in self._manifest.questions}
 
     @cached_property
     def _label(self) -> str:

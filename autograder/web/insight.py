@@ -93,7 +93,9 @@ def distribution(questions: tuple[Question, ...], rows: list[Row]) -> Distributi
     """Of totals, or of the autograded questions while marking is unfinished. Unknown scores are left out."""
     automatic = [question for question in questions if question.kind != "written"]
     automatic_only = bool(automatic) and any(row.status == "needs marking" for row in rows)
-    possible = sum(question.points for question in (automatic if automatic_only else questions))
+    possible = sum(question.points for question in automatic)
+    if rows and not automatic_only:
+        possible = rows[0].possible
     totals = [
         _sum(row, automatic) if automatic_only else row.total for row in rows if row.status != "excused"
     ]

@@ -92,7 +92,7 @@ class Examination(Runner):
                     checked.add(stem)
                 case Starting() | Finished():
                     self._cell = message.place.cell if isinstance(message, Starting) else self._cell
-                    return message  # type: ignore[no-any-return]
+                    return message
                 case _:
                     raise Ended("protocol", "an unknown cell or test")
 

@@ -26,7 +26,7 @@ WRITTEN_MODULE = re.compile(r"^%%(?:write)?file +(\w+)\.py", re.MULTILINE)
 
 def imported_modules(code: str) -> set[str]:
     """Each module that it may import, to two levels."""
-    names = []
+    names: list[str] = []
     for parent, members, plain in IMPORT.findall(code):
         listed = [words[0] for part in (members or plain).split(",") if (words := part.split())]
         names += [parent, *(f"{parent}.{name}" for name in listed)] if parent else listed

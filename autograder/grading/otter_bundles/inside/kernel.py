@@ -38,7 +38,7 @@ class KernelShell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         if not INSTALLS.search(cmd):
-            self.system_raw(cmd)
+            InteractiveShell.system_raw(self, cmd)
 
     showtraceback = enable_gui = init_virtualenv = ask_exit = ignore
 
