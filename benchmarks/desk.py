@@ -30,7 +30,7 @@ from autograder.web.report import write_report
 MOVES = 50
 CODED = [Question(f"bound_{number}", "function", 2) for number in range(8)]
 WRITTEN = [Question(f"why_{n}", "written", 3, prompt="Why $n$?", rubric=("Says why",)) for n in range(2)]
-TIME_ONE_MOVE = """(key) => new Promise((resolve) => {
+TIME_ONE_MOVE = """() => new Promise((resolve) => {
     const start = performance.now();
     const observer = new MutationObserver(() => {
         observer.disconnect();
@@ -38,8 +38,8 @@ TIME_ONE_MOVE = """(key) => new Promise((resolve) => {
     });
     observer.observe(document.body, { childList: true });
     const points = document.querySelector("[name=points]");
-    if (key === "Enter") points.value = "2";
-    points.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
+    points.value = "2";
+    points.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
 })"""
 
 
@@ -73,7 +73,7 @@ def simulated_class(folder: Path, size: int) -> Gradebook:
             save_result(book, student, Inputs(student, "checks", ""), simulated_result(rng))
         # The desk has the most to read when marking is nearly over.
         unmarked = [answer.seen for answer in book.marking.answers(WRITTEN[0].name)]
-        book.marking.mark(WRITTEN[0].name, unmarked[2 * MOVES :], 3, "Clear and complete.")
+        book.marking.mark(WRITTEN[0].name, unmarked[3 * MOVES :], 3, "Clear and complete.")
     return book
 
 
@@ -85,16 +85,19 @@ def time_pages(book: Gradebook, size: int) -> None:
     print(f"{'peak memory':<24}{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:6.0f} MiB")
 
 
-def time_desk(address: str) -> None:
+def time_desk(book: Gradebook, address: str) -> None:
+    colleagues_answers = iter(book.marking.answers(WRITTEN[1].name))
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(f"{address}mark?question={WRITTEN[0].name}")
-        for key, action in [("Enter", "save and show the next"), ("j", "show the next")]:
-            times = sorted(page.evaluate(TIME_ONE_MOVE, key) for _ in range(MOVES))
-            slow = times[int(0.95 * MOVES)]
-            print(
-                f"{action:<24}{statistics.median(times):6.0f} ms median, {slow:.0f} ms at the 95th percentile"
-            )
+        for action, has_colleague in [("save and show the next", False), ("with a second marker", True)]:
+            times = []
+            for _ in range(MOVES):
+                if has_colleague:
+                    book.marking.mark(WRITTEN[1].name, [next(colleagues_answers).seen], 1)
+                times.append(page.evaluate(TIME_ONE_MOVE))
+            median, slow = statistics.median(times), sorted(times)[int(0.95 * MOVES)]
+            print(f"{action:<24}{median:6.0f} ms median, {slow:.0f} ms at the 95th percentile")
 
 
 def main(size: int) -> None:
@@ -105,7 +108,7 @@ def main(size: int) -> None:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as desk:
             try:
                 assert desk.stdout
-                time_desk(re.findall(r"http://\S+", desk.stdout.readline())[0])
+                time_desk(book, re.findall(r"http://\S+", desk.stdout.readline())[0])
             finally:
                 desk.kill()
 
