@@ -23,25 +23,23 @@ def grade_batch(
 ) -> Iterator[tuple[str, SubmissionResult]]:
     """Yield each student's result as it is finished. Uploads are read only as they are needed."""
     uploads = iter(uploads)
-    if (first := next(uploads, None)) is None:
+    if not (first := list(itertools.islice(uploads, SAMPLES))):
         return
-    uploads = itertools.chain([first], uploads)
+    uploads = itertools.chain(first, uploads)
     if settings.scheduler is None:
-        yield from _grade_here(bundle, uploads, settings)
+        yield from _grade_here(bundle, uploads, settings, samples=[upload for _, upload in first])
     elif find_spec("distributed"):
         from autograder.grading.cluster import grade_on_cluster
 
         yield from grade_on_cluster(settings.scheduler, bundle, uploads, settings)
     else:
-        raise UserError("--scheduler needs Dask. Install it with: pip install 'ltgrade[cluster]'")
+        raise UserError("--scheduler needs Dask. Install it with: pip install distributed")
 
 
 def _grade_here(
-    bundle: Bundle, uploads: Iterator[tuple[str, Upload]], settings: Settings
+    bundle: Bundle, uploads: Iterator[tuple[str, Upload]], settings: Settings, samples: list[Upload]
 ) -> Iterator[tuple[str, SubmissionResult]]:
-    samples = list(itertools.islice(uploads, SAMPLES if bundle.otter_tests else 0))
-    uploads = itertools.chain(samples, uploads)
-    with open_worker(bundle, settings, [upload for _, upload in samples]) as worker:
+    with open_worker(bundle, settings, samples) as worker:
         # Importing otter takes about as long as the worker takes to warm up, so the two overlap.
         from autograder.grading.submission import Grader
 

@@ -47,7 +47,7 @@ class Notebook(msgspec.Struct, frozen=True):
 class Selection(msgspec.Struct, frozen=True):
     """Which statements to run."""
 
-    only: tuple[Place, ...] | None = None
+    only: frozenset[Place] | None = None
     needed_only: bool = False
     pinned: tuple[tuple[str, str], ...] = ()
     """Names and sources of right answers that stand in for the student's throughout."""

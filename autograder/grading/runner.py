@@ -15,6 +15,7 @@ SCRATCH_SHARE = 0.2
 """Once running the notebook has taken this much of the submission's time, only what answers need is run."""
 MOST_CULPRITS = 10
 """And likewise after this many hangs and crashes."""
+MOST_STATEMENTS = 100_000
 SLOW_SECONDS = 1
 TIMEOUTS = ("cpu", "wall")
 
@@ -128,7 +129,9 @@ class Runner:
         }[ended.kind]
 
     def _follow(self, process: Process, progress: _Progress, may_give_up: bool) -> Finished | None:
-        while not (may_give_up and self._scratch_costs_too_much()):
+        for _ in range(MOST_STATEMENTS):
+            if may_give_up and self._scratch_costs_too_much():
+                return None
             place, before = progress.current, self._spent
             used = progress.by_cell[place.cell] if place else 0
             # Before the first statement the time is ours, and a short limit for cells must not cut it.
@@ -144,7 +147,7 @@ class Runner:
             if not 0 <= message.place.cell < len(self.notebook.cells):
                 raise Ended("protocol", "an unknown cell")
             progress.current = message.place
-        return None
+        raise Ended("protocol", "too many statements")
 
     def _next_step(self, process: Process, cpu_seconds: float) -> Starting | Finished:
         step: Starting | Finished = self.receive(process, PROGRESS, cpu_seconds)

@@ -11,6 +11,8 @@ from autograder.grading.runner import TIMEOUTS, OutOfTime, Runner, Session
 from autograder.runtime.protocol import Definition, Request, Stopped
 from autograder.sandbox import Ended
 
+MOST_CODE_CHARACTERS = 50_000
+MOST_PROBLEM_CHARACTERS = 2000
 REPLY = msgspec.msgpack.Decoder(Reply)
 
 Attempt = tuple[str, int, tuple[str, ...]]
@@ -38,6 +40,7 @@ class SandboxedStudent:
         self.question_seconds = question_seconds
         self.unfinished: set[str] = set()
         """Questions that were cut short by the bound on the whole submission."""
+        self._lines = {n: cell.source.split("\n") for n, cell in enumerate(runner.notebook.cells)}
         self._sessions: dict[Selection | None, tuple[Session, _Exposure]] = {}
         self._spent: defaultdict[Attempt, float] = defaultdict(float)
         self._timed_out: dict[Attempt, str] = {}
@@ -53,17 +56,18 @@ class SandboxedStudent:
 
     def definition(self, question: str) -> Definition:
         account = self._account(question)
-        return Definition(account.mentions, 2 if account.disturbed else 1, account.problem[:2000])
+        return Definition(
+            account.mentions, 2 if account.disturbed else 1, account.problem[:MOST_PROBLEM_CHARACTERS]
+        )
 
     def code(self, question: str) -> str:
         """The statements that make an answer, cut from what the student handed in."""
-        cells = self.runner.notebook.cells
-        spans = dict.fromkeys((p.cell, p.line, p.last_line) for p in self._account(question).code[:100])
-        return "\n\n".join(
-            "\n".join(cells[cell].source.split("\n")[first - 1 : last]).rstrip()
-            for cell, first, last in spans
-            if 0 <= cell < len(cells)
-        )
+        spans = dict.fromkeys((p.cell, p.line, p.last_line) for p in self._account(question).code)
+        text = ""
+        for cell, first, last in spans:
+            if len(text) < MOST_CODE_CHARACTERS and cell in self._lines:
+                text += "\n".join(self._lines[cell][first - 1 : last]).rstrip() + "\n\n"
+        return text[:MOST_CODE_CHARACTERS].rstrip()
 
     def respond(self, request: Request) -> str:
         attempt = (request.question, request.reading, tuple(sorted(request.replacements)))
@@ -117,8 +121,8 @@ class SandboxedStudent:
         # An answer that never got defined has given no guess yet, so even a choice may be read afresh.
         if not (request.reading or pinned or account.failed):
             return None
-        places = {*account.needs[request.reading], *self._account(STUDENT_ID).needs[0]}
-        return Selection(only=tuple(sorted(places)), pinned=pinned)
+        places = account.needs[request.reading] + self._account(STUDENT_ID).needs[0]
+        return Selection(only=frozenset(places), pinned=pinned)
 
     def _session(self, selection: Selection | None) -> tuple[Session, _Exposure]:
         if selection not in self._sessions:

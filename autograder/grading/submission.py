@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import re
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import Any
@@ -20,6 +21,8 @@ from autograder.runtime.verdict import Verdict
 from autograder.sandbox import Worker
 
 logger = logging.getLogger(__name__)
+
+MISSING_MODULE = re.compile(r"No module named '(\w{1,50})")
 
 Progress = Callable[[SubmissionResult], None]
 
@@ -92,7 +95,7 @@ class Grader:
             score = scores.get_score(name) if name in checker.finished else None
             return QuestionResult(name, score, verdicts.get(name), student.code(name))
 
-        notes = [*work.notes, *student.runner.notes]
+        notes = [*work.notes, *student.runner.notes, *_missing_modules(verdicts)]
         if cut_short:
             notes.append(f"{bound}, which left unfinished: {', '.join(cut_short)}.")
         questions = tuple(map(result, self.bundle.manifest.questions))
@@ -105,6 +108,18 @@ class Grader:
         for test_file in test_files:
             test_file.run({"__checker__": checker})
         return GradingResults(test_files)
+
+
+def _missing_modules(verdicts: dict[str, Verdict]) -> list[str]:
+    """Tell staff when a mark may have been lost only because this machine lacks a package."""
+    questions: dict[str, list[str]] = {}
+    for name, verdict in verdicts.items():
+        if verdict.status != "correct" and (missing := MISSING_MODULE.search(verdict.groups[0].message)):
+            questions.setdefault(missing[1], []).append(name)
+    return [
+        f"{module} could not be imported in grading, and is needed by {', '.join(names)}."
+        for module, names in questions.items()
+    ]
 
 
 def _written_result(name: str, answer: str | None) -> QuestionResult:

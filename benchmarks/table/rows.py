@@ -27,7 +27,7 @@ class Row(NamedTuple):
 
 
 def _notebooks(folder: Path) -> list[Path]:
-    return sorted(folder.iterdir())
+    return sorted(folder.rglob("*.ipynb"))
 
 
 def _against(ours: Graded, peer: Peer, name: str, students: int) -> tuple[str, float]:

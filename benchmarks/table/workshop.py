@@ -86,7 +86,7 @@ class Workshop:
         if not folder.exists() and assignment == PLAIN:
             handout = self.built(PLAIN) / "dist" / "student" / "hw.ipynb"
             for number in range(students):
-                plain.hand_in(handout, folder / f"simulated-{number:05}.ipynb", number)
+                plain.hand_in(handout, folder / f"simulated-{number:05}" / "hw.ipynb", number)
         elif not folder.exists():
             apart(simulate_class, shipped_course(), assignment, folder, students)
         return folder
@@ -104,7 +104,8 @@ class Workshop:
         outs = {notebook: self.new_folder() for notebook in notebooks}
         costs = on_every_core(("otter", "run", "-a", bundle, "-o", out, path) for path, out in outs.items())
         tests = {
-            path.stem: json.loads((out / "results.json").read_text())["tests"] for path, out in outs.items()
+            _student(path): json.loads((out / "results.json").read_text())["tests"]
+            for path, out in outs.items()
         }
         scores = {
             name: {t["name"]: t["score"] for t in found if "score" in t} for name, found in tests.items()
@@ -114,7 +115,7 @@ class Workshop:
 
     def warm_up(self) -> None:
         """Give both graders their bytecode and font caches."""
-        notebook = next(self.simulated(PLAIN, 1).iterdir())
+        notebook = next(self.simulated(PLAIN, 1).rglob("*.ipynb"))
         self.otter_run(PLAIN, [notebook])
         ltgrade("demo", "--students", 1, "--out", self.new_folder())
 
@@ -143,6 +144,10 @@ class Workshop:
         one, many = autograde(1), autograde(1 + extra)
         each = Cost((many.wall - one.wall) / extra, (many.cpu - one.cpu) / extra)
         return Peer(each, start_up=one.wall - each.wall)
+
+
+def _student(notebook: Path) -> str:
+    return notebook.parent.name if notebook.stem == "hw" else notebook.stem
 
 
 def _mean(costs: list[Cost]) -> Cost:

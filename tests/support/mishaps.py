@@ -89,6 +89,14 @@ HANGS_AND_CRASHES = {
             "import os, signal, threading", "signal.alarm(1)\nthreading.Timer(0.01, os._exit, [0]).start()"
         )
     ),
+    "scratch-starts-busy-threads": mishap(
+        scratch(
+            "import threading\ndef spin():\n    while True: pass", "threading.Thread(target=spin).start()"
+        )
+    ),
+    "scratch-fills-the-disk": mishap(
+        scratch("for n in range(10**6):\n    open(str(n), 'wb').write(bytes(10**8))")
+    ),
     "answer-loops": mishap(poll("while True: pass"), loses=POLL, says=["did not finish within 1 s"]),
     "answer-sleeps": mishap(poll("import time", "time.sleep(9999)"), loses=POLL, says=["kept waiting"]),
     "used-answer-loops": mishap(
@@ -169,7 +177,15 @@ FAILED_STATEMENTS = {
         bar("cmath.sqrt(math.log(2 / delta) / (2 * n)).real", before="name = input()"),
     ),
     "missing-package": mishap(
-        scratch("import not_installed as ni"), poll("ni.help()"), loses=POLL, says=["No module named"]
+        scratch("import not_installed as ni"),
+        poll("ni.help()"),
+        loses=POLL,
+        says=["not_installed could not be imported"],
+    ),
+    "missing-package-in-a-function": mishap(
+        poll("import absent"),
+        loses=POLL,
+        says=["absent could not be imported in grading, and is needed by poll_size"],
     ),
     "installs": mishap(
         rewrite(
@@ -248,6 +264,9 @@ NAMES_AND_SETTINGS = {
             "np.set_printoptions(precision=1, threshold=2)\nsys.setrecursionlimit(40)",
             "plt.rcParams['text.usetex'] = True",
         )
+    ),
+    "builtins-removed": mishap(
+        at_end("import builtins\nbuiltins.sorted = builtins.frozenset = None", "x = 1")
     ),
     "builtins-patched": mishap(scratch("import builtins\nbuiltins.max = min")),
 }

@@ -1,5 +1,6 @@
 """An IPython shell with nobody watching: nothing is shown, installed, fetched or timed."""
 
+import atexit
 import io
 import os
 import sys
@@ -63,6 +64,7 @@ def make_shell(kind: type[InteractiveShell] = QuietShell) -> InteractiveShell:
     config = Config(HistoryManager={"enabled": False}, DisplayFormatter={"active_types": []})
     with tempfile.TemporaryDirectory() as folder:
         shell: InteractiveShell = kind.instance(config=config, ipython_dir=folder, colors="nocolor")
+    atexit.unregister(shell.atexit_operations)
     sys.breakpointhook = ignore
     plt.switch_backend("agg")
     return shell
