@@ -211,14 +211,17 @@ def marked_readings(sample_tiles, n, positive, negative, prior, calls, rng):
     Sound tiles should give draws from -2 to -1, and cracked ones from 2 to 3."""
     marked = []
     for _ in range(calls):
-        x, y = map(np.asarray, sample_tiles(n, positive, negative, prior, rng))
+        result = sample_tiles(n, positive, negative, prior, rng)
+        if not np.iterable(result) or len(result) != 2:
+            raise TypeError("Return two arrays, x and y. Is a `return` missing?")
+        x, y = map(np.asarray, result)
         if x.shape != (n,) or y.shape != (n,):
             raise ValueError(f"x and y should both have shape ({n},), not {x.shape} and {y.shape}.")
         marked.append(x + 2 * y)
     return np.concatenate(marked)
 
 
-tiles.public(n=800, positive=(5, 1), negative=(1, 2), prior=0.3, calls=1)
+tiles.public(n=1200, positive=(5, 1), negative=(1, 2), prior=0.35, calls=1)
 tiles.public(n=1, positive=(5, 1), negative=(1, 2), prior=0.3, calls=60)
 
 
@@ -258,6 +261,14 @@ def number_of_cracks_fixed(n, positive, negative, prior, rng):
     """Your samples always hold the same number of cracked tiles. Would independent tiles do that?"""
     y = np.where(rng.permutation(n) < round(prior * n), 1, -1)
     return np.where(y > 0, rng.beta(*positive, n), rng.beta(*negative, n)), y
+
+
+@tiles.mistake
+def grouped_by_label(n, positive, negative, prior, rng):
+    """Print `y` for 20 tiles. Should one tile's label tell you anything about the next one's?"""
+    x, y = sample_tiles(n, positive, negative, prior, rng)
+    order = np.argsort(-y, kind="stable")
+    return x[order], y[order]
 
 
 @tiles.also_right
@@ -517,7 +528,7 @@ def a_threshold_is_best(rng):
 def no_threshold_is_best(rng):
     yield {"positive": (8, int(rng.integers(7, 12))), "negative": (2, 2), "prior": decimal(rng, 0.55, 0.7)}
     yield {"positive": (1, 1), "negative": (int(rng.integers(5, 12)), 7), "prior": decimal(rng, 0.3, 0.45)}
-    yield crossing(rng, 1, cracks_read_high=False)
+    yield {"positive": (2, int(rng.integers(4, 9))), "negative": (5, 2), "prior": decimal(rng, 0.3, 0.45)}
 
 
 @floor.hidden
@@ -554,9 +565,8 @@ def reading_cut_at_half(positive, negative, prior):
 
 @floor.also_right
 def by_thin_strips(positive, negative, prior):
-    x = np.linspace(0, 1, 100_000)
-    gap = np.abs(prior * beta_pdf(x, positive) - (1 - prior) * beta_pdf(x, negative))
-    return (1 - gap.mean()) / 2
+    x = np.linspace(0, 1, 10_000)
+    return np.minimum(prior * beta_pdf(x, positive), (1 - prior) * beta_pdf(x, negative)).mean()
 
 
 # my_prior

@@ -96,7 +96,7 @@ def fooled_rate(h: tuple, target: tuple, n: int, trials: int, rng: np.random.Gen
 is_learning_hopeless = r"""
 The theorem averages over all targets, as if each were equally plausible. Once we assume a smaller family the
 algorithm matters a great deal: when three pixels vote, `nearest` is far better than guessing and `farthest`
-far worse. But the assumption may be wrong, and on parity `nearest` does worse than guessing. A test score
+far worse. But the assumption may be wrong, and on even sums the two change places. A test score
 needs no assumption about the target, only that the examples are drawn independently from the distribution
 we care about, after $h$ is fixed. The corner rule is wrong on half of all pictures, and looked perfect on
 fewer than one in a thousand samples of 12. So a perfect score is strong evidence of a low risk, though

@@ -476,7 +476,7 @@ def last_of_the_best(hypotheses, x, y):
 # plot_tradeoff
 
 picture = hw.function("plot_tradeoff", points=2, judged_by=Plot())
-picture.public(bits=[1, 2, 4, 8, 16, 32], risks=[0.45, 0.36, 0.22, 0.13, 0.1, 0.08], n=200, delta=0.05)
+picture.public(bits=[1, 4, 8, 16, 32, 80], risks=[0.45, 0.36, 0.22, 0.13, 0.1, 0.08], n=200, delta=0.05)
 
 
 @picture.hidden
@@ -596,7 +596,7 @@ def exact_failure_chance(learner, sampler, risks, n, epsilon, trials):
 
 
 failing = hw.function("failure_rate", points=2, judged_by=mean_of_trials(), reference=exact_failure_chance)
-failing.public(**voting_problem((0.3, 0.65), n=6, epsilon=0.1))
+failing.public(**voting_problem((0.3, 0.55), n=10, epsilon=0.1))
 
 
 @failing.hidden
