@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import itertools
+import logging
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
@@ -13,6 +14,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker, Security, WorkerPlugin, as_completed, get_worker
 from distributed.comm.core import connect
+from distributed.utils import silence_logging_cmgr
 
 from autograder.bundle import Bundle
 from autograder.errors import UserError
@@ -42,7 +44,8 @@ class WarmGrader(WorkerPlugin):
         if (installed := version("ltgrade")) != self.version:
             raise UserError(f"The worker {worker.address} has ltgrade {installed}, not {self.version}.")
         bundle = Bundle.from_files(self.files)
-        settings = dataclasses.replace(self.settings, confined=True, closed=(Path(worker.local_directory),))
+        closed = (*filter(Path.exists, self.settings.closed), Path(worker.local_directory))
+        settings = dataclasses.replace(self.settings, confined=True, closed=closed)
         with ExitStack() as cleanup:
             self.grader = Grader(bundle, cleanup.enter_context(open_worker(bundle, settings)), settings)
             self.cleanup = cleanup.pop_all()
@@ -65,7 +68,8 @@ def grade_on_cluster(
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise UserError(f"Cannot connect to the scheduler at {address}: {error}") from error
     plugin = WarmGrader(bundle, settings)
-    with Client(address, set_as_default=False) as client:
+    # Dask logs a traceback for each lost connection, where one line of ours says it all.
+    with silence_logging_cmgr(logging.CRITICAL), Client(address, set_as_default=False) as client:
         try:
             client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError as error:
