@@ -15,7 +15,7 @@ from autograder.otter_format.tests import OtterTest
 from autograder.sandbox import Ended, Process, Worker
 
 FULL_TIMEOUTS = 2
-"""After a question has timed out this often, its other cases get a tenth of the time."""
+"""After a question has timed out this often, its untried cases get a tenth of the time."""
 
 STEP = msgspec.msgpack.Decoder(Starting | Finished | Due | Failed)
 OBSERVED = msgspec.msgpack.Decoder(Observed)
@@ -46,6 +46,7 @@ class Examination(Runner):
         """The error at which each cell stopped, as the process told it."""
         self._stopped: dict[tuple[str, int, int], Judgement] = {}
         self._timeouts: Counter[str] = Counter()
+        self._answered: set[tuple[str, int]] = set()
         self._unloadable: set[str] = set()
         self._process: Process | None = None
         self._cell = 0
@@ -119,8 +120,9 @@ class Examination(Runner):
         source = test.public_source if self._public_only else test.source
         process.send(msgspec.msgpack.encode(Examine(stem, source if cases else "", cases)))
         self._unloadable.discard(stem)
-        limit = self.settings.question_seconds / (1 if self._timeouts[stem] < FULL_TIMEOUTS else 10)
         for number, case in asked.items():
+            is_trusted = self._timeouts[stem] < FULL_TIMEOUTS or (stem, number) in self._answered
+            limit = self.settings.question_seconds / (1 if is_trusted else 10)
             try:
                 observed = self.receive(process, OBSERVED, limit)
             except Ended as ended:
@@ -128,6 +130,7 @@ class Examination(Runner):
                 cause = f"Your code {self.explain(ended, limit)}."
                 self._stopped[stem, self._cell, number] = Judgement(False, stopped=cause)
                 raise _CaseEnded from ended
+            self._answered.add((stem, number))
             found[number] = judge(case, observed)
             if observed.unloadable:
                 self._unloadable.add(stem)

@@ -84,7 +84,7 @@ def _groups(
     for number, case in sorted(enumerate(test.cases), key=lambda numbered: numbered[1].hidden):
         counts[case.hidden] += 1
         judgement = judgements[number]
-        name = f"{'hidden' if case.hidden else 'public'} test {counts[case.hidden]}"
+        name = f"{'Hidden' if case.hidden else 'Public'} test {counts[case.hidden]}"
         worth = f"{round(case.points, 2):g} point{'' if case.points == 1 else 's'}"
         title = name if test.parsed.all_or_nothing else f"{name} ({worth if case.points else 'no points'})"
         if judgement.passed:

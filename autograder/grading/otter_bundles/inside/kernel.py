@@ -97,18 +97,23 @@ class Kernel:
 
     def _execute(self, node: ast.stmt, file_name: str, is_last: bool) -> None:
         compiler: Any = self.shell.compile
-        if is_last and isinstance(node, ast.Expr):
-            code = compiler(ast.Expression(node.value), file_name, "eval")
+        shown = node.value if is_last and isinstance(node, ast.Expr) else None
+        if shown:
+            code = compiler(ast.Expression(shown), file_name, "eval")
         else:
             code = compiler(ast.Module([node], []), file_name, "exec")
         value = eval(code, self.shell.user_ns)
         if code.co_flags & inspect.CO_COROUTINE:
             value = asyncio.run(value)
-        if value is not None:
+        if shown:
             self._show(value)
 
     def _show(self, value: object) -> None:
         """Nothing is rendered, but `_` and `Out` are set."""
+        hook = self.shell.displayhook
+        hook.check_for_underscore()
+        if value is None or (";" in self.inputs[-1] and hook.quiet()):
+            return
         if isinstance(value, CheckResult):
             value._ipython_display_()
-        self.shell.displayhook.update_user_ns(value)
+        hook.update_user_ns(value)

@@ -1,6 +1,7 @@
 """Run one notebook, and each test when the judge hands it over."""
 
 import ast
+import builtins
 import os
 import random
 import sys
@@ -34,24 +35,31 @@ _decode_resume = msgspec.msgpack.Decoder(Resume).decode
 
 def warm() -> None:
     """Do once, before any fork, whatever every submission would otherwise repeat."""
-    shell = make_shell(KernelShell)
+    shell: Any = make_shell(KernelShell)
     shell.compile.flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     shell.builtin_trap.activate()
-    client.install()
+    shell.display_pub.publish = shell.display_pub.clear_output = ignore
+    shell.db = {}  # Magics such as %cd keep notes there, in a folder that is closed to them.
     plt.show, plt.pause = close_figures, ignore
-    fresh, streams = shell.user_ns.copy(), (sys.stdin, sys.stdout, sys.stderr)
+    client.install()
+    streams = sys.stdin, sys.stdout, sys.stderr
     reset_streams()
-    cells = [CodeCell(source, 1) for source in (*rehearsal.CELLS, REHEARSED_CELL)]
-    for _ in range(REHEARSALS):
-        Kernel(shell, _decode_run(_encode(OtterRun(OtterNotebook(cells, {}, "", []), []))), ignore).run()
-        _encode(list(observe(Examine("", "", [["np.isclose(value, 1)", "undefined"]]), shell.user_ns)))
-    shell.displayhook.flush()
-    del fresh["In"][1:]
-    shell.execution_count = 0
-    shell.user_ns.clear()
-    # Otter imports these above the notebook's first cell, the last two under names of its own.
-    shell.user_ns.update(fresh, sys=sys, _otter_numpy=np, _otter_random=random)
+    _rehearse(shell)
     sys.stdin, sys.stdout, sys.stderr = streams
+    # Otter imports these above the notebook's first cell, the last two under names of its own.
+    shell.user_ns.update(sys=sys, _otter_numpy=np, _otter_random=random)
+
+
+def _rehearse(shell: Any) -> None:
+    cells = [CodeCell(source, 1) for source in (*rehearsal.CELLS, REHEARSED_CELL)]
+    run = _encode(OtterRun(OtterNotebook(cells, {}, "", []), []))
+    examine = _encode(Examine("", "", [["np.isclose(value, 1)", "undefined"]]))
+    for _ in range(REHEARSALS):
+        Kernel(shell, _decode_run(run), ignore).run()
+        _encode(list(observe(_decode_examine(examine), shell.user_ns)))
+    vars(builtins).pop("_", None)
+    shell.reset(new_session=False)
+    shell.execution_count = 0
 
 
 def serve(channel: Channel) -> None:
