@@ -40,7 +40,9 @@ def timed(*command: object, cwd: Path | None = None, memory: bool = False) -> Co
     with tempfile.TemporaryFile() as output:
         started = time.perf_counter()
         arguments = list(map(str, command))
-        process = subprocess.Popen(arguments, cwd=cwd, env=ENVIRONMENT, stdout=output, stderr=output)
+        process = subprocess.Popen(
+            arguments, cwd=cwd, env=_environment(arguments[0]), stdout=output, stderr=output
+        )
         if memory:
             threading.Thread(target=watch, daemon=True).start()
         _, process.returncode, usage = os.wait4(process.pid, 0)
@@ -61,6 +63,13 @@ def ltgrade(*arguments: object, memory: bool = False) -> Cost:
 def on_every_core(commands: Iterable[tuple[object, ...]]) -> list[Cost]:
     with ThreadPoolExecutor(cores()) as threads:
         return list(threads.map(lambda command: timed(*command), commands))
+
+
+def _environment(program: str) -> dict[str, str]:
+    """A program from another virtual environment needs its neighbours on the path."""
+    if folder := program.rpartition(os.sep)[0]:
+        return ENVIRONMENT | {"PATH": os.pathsep.join([folder, ENVIRONMENT["PATH"]])}
+    return ENVIRONMENT
 
 
 def _fair_share_bytes(pid: int) -> int:
