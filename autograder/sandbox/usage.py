@@ -1,6 +1,7 @@
 """Measure a process group from outside. Any process may end, and any file vanish, while we look."""
 
 import contextlib
+import itertools
 import os
 import sys
 import time
@@ -57,7 +58,11 @@ def state(task: Path) -> str:
 
 def exceeds_memory(pids: list[int], limit: int) -> bool:
     # Resident sizes are quick to read, but count a page once for each fork that shares it.
-    return sum(map(_resident_bytes, pids)) > limit and sum(map(_fair_share_bytes, pids)) > limit
+    resident = {pid: _resident_bytes(pid) for pid in pids}
+    if sum(resident.values()) <= limit:
+        return False
+    largest_first = sorted(pids, key=resident.__getitem__, reverse=True)
+    return any(total > limit for total in itertools.accumulate(map(_fair_share_bytes, largest_first)))
 
 
 def file_sizes(scratch: Path, threads: list[Path]) -> Iterator[int]:

@@ -76,6 +76,7 @@ class Watcher(threading.Thread):
             referee = Referee(self._listener, self._group)
             self._events.register(self._listener, select.POLLIN)
         last_tick = time.monotonic()
+        next_tick = last_tick + TICK_SECONDS
         while True:
             for descriptor, event in self._events.poll(1000 * TICK_SECONDS):
                 if descriptor != self._listener:
@@ -86,19 +87,18 @@ class Watcher(threading.Thread):
                     self._referee_cpu += time.thread_time() - before
                 else:
                     self._events.unregister(descriptor)
-            elapsed = time.monotonic() - last_tick
-            if elapsed >= TICK_SECONDS:
-                # After a long gap it is the grader that was held up, and one glance says little about it.
-                self._tick(min(elapsed, 4 * TICK_SECONDS))
-                last_tick += elapsed
+            if (now := time.monotonic()) >= next_tick:
+                # If this tick is very late, the grader was held up, and one glance says little about the gap.
+                self._tick(min(now, next_tick + 3 * TICK_SECONDS) - last_tick)
+                # A large group is slow to measure. Leave as long again for answering its referrals.
+                done = time.monotonic()
+                last_tick, next_tick = now, done + max(TICK_SECONDS, done - now)
 
     def _tick(self, elapsed: float) -> None:
-        pids = usage.members(self._group)
         # A relay of short-lived processes could dodge the CPU clock, so newcomers do not stop the idle one.
-        established = [pid for pid in pids if pid == self._group or pid in self._cpu_by_child]
+        self.idle_seconds += elapsed * self._idleness([self._group, *self._cpu_by_child], elapsed)
+        pids = usage.members(self._group)
         self._count_children(pids)
-        self.idle_seconds += elapsed * self._idleness(established, elapsed)
-
         threads = usage.tasks(pids)
         # Forks past the limit normally just fail. This is for systems where they cannot be made to.
         if max(len(threads), len(pids)) > 2 * limits.TASKS:
@@ -112,10 +112,10 @@ class Watcher(threading.Thread):
         if sys.platform != "linux":
             before, self._cpu_at_last_tick = self._cpu_at_last_tick, self.cpu_seconds()
             return float(self._cpu_at_last_tick - before < elapsed / 50)
-        states = set(map(usage.state, usage.tasks(pids)))
-        if "R" in states or self._events.poll(0):
+        if self._events.poll(0):
             return 0
-        return 0.1 if "D" in states else 1
+        states = set(map(usage.state, usage.tasks(pids)))
+        return 0 if "R" in states else 0.1 if "D" in states else 1
 
     def _count_children(self, pids: list[int]) -> None:
         """The kernel forgets children that nobody waits for, and we miss brief ones: take the larger sum."""

@@ -77,6 +77,21 @@ def test_brief_children_that_nobody_waits_for_cannot_stop_both_clocks(worker):
     assert ending(worker, code, 0.1) in ("cpu", "wall")
 
 
+def test_a_group_that_is_slow_to_measure_still_has_its_referrals_answered(worker):
+    code = """
+hoard = b'x' * 200 * 2**20
+signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+children = [os.fork() or time.sleep(60) or os._exit(0) for _ in range(30)]
+time.sleep(0.1)
+for _ in range(2000):
+    os.kill(os.getpid(), 0)
+all(Path(f'/proc/{child}').exists() for child in children)
+"""
+    with worker.spawn() as process:
+        # At one answer for each measurement, the children would be gone first.
+        assert ask(process, code) == "True"
+
+
 def test_each_message_has_its_own_time(worker):
     with worker.spawn() as process:
         ask(process, SPIN + "for n in range(1, 5): spin(0.1 * n); channel.send(b'step')", 0.3)
