@@ -85,8 +85,9 @@ def _print_scores(rows: list[Row]) -> None:
     if sound:
         scores = [float(row.unrounded_total) for row in sound]
         mean, median = format_points(statistics.fmean(scores)), format_points(statistics.median(scores))
-        so_far = ", with written answers still to mark" if any(row.total is None for row in sound) else ""
-        say(f"Mean {mean} and median {median} out of {format_points(sound[0].possible)}{so_far}.")
+        some = f" for {len(sound)} of {len(rows)} students" if len(sound) < len(rows) else ""
+        so_far = ", before written marks still to come" if any(row.total is None for row in sound) else ""
+        say(f"Mean {mean} and median {median} out of {format_points(sound[0].possible)}{some}{so_far}.")
 
 
 def _section(title: str, lines: Iterable[str]) -> None:

@@ -84,6 +84,7 @@ class Mark(Struct, frozen=True, gc=False):
     at: str
     answer: str
     """The digest of the answer that was marked."""
+    out_of: float
 
 
 class Override(Struct, frozen=True, gc=False):
@@ -92,6 +93,7 @@ class Override(Struct, frozen=True, gc=False):
     marker: str
     at: str
     answer: str
+    out_of: float
 
 
 class SavedComment(Struct, frozen=True):

@@ -53,7 +53,7 @@ class Marking:
         with self._book.database.reading() as sql:
             entries = self._book.entries(student)
             stored = sql.execute(
-                "SELECT student, kind, version, points, text, marker, at, answer FROM decisions "
+                "SELECT student, kind, version, points, text, marker, at, answer, out_of FROM decisions "
                 f"WHERE question = :question {only}",
                 {"question": question, "student": student},
             ).fetchall()
@@ -136,14 +136,15 @@ class Marking:
         marker = marker or login_name()
         with self._book.database.writing() as sql:
             self._check_points(question, points)
+            out_of = self._question(question).points
             for seen in answers:
                 self._check_unchanged(question, seen)
                 sql.execute(
-                    "INSERT INTO decisions VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?) "
+                    "INSERT INTO decisions VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?) "
                     "ON CONFLICT (student, question, kind) DO UPDATE SET version = version + 1, "
                     "points = excluded.points, text = excluded.text, marker = excluded.marker, "
-                    "at = excluded.at, answer = excluded.answer",
-                    (seen.student, question, kind, points, text, marker, now(), seen.digest),
+                    "at = excluded.at, answer = excluded.answer, out_of = excluded.out_of",
+                    (seen.student, question, kind, points, text, marker, now(), seen.digest, out_of),
                 )
                 what = f"{kind} {'cleared' if points is None else format_points(points)}"
                 what += f": {text}" if text else ""

@@ -35,7 +35,7 @@ class Score(Struct, frozen=True, gc=False):
     mark: Mark | None = None
     override: Override | None = None
     stale: bool = False
-    """The answer has changed since the decision that counts, or the question is now worth less than it."""
+    """The answer or the question's points have changed since the decision that counts."""
 
 
 class Row(Struct, frozen=True):
@@ -129,7 +129,7 @@ def derive_row(setup: Setup, student: Student, entry: Entry | None, decisions: D
 
 
 def is_stale(decision: Mark | Override, answer: str, question: Question) -> bool:
-    return decision.answer != answer or decision.points > question.points
+    return decision.answer != answer or decision.out_of != question.points
 
 
 def _score(question: Question, entry: Entry | None, decisions: Decisions) -> Score:

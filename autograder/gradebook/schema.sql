@@ -32,6 +32,7 @@ CREATE TABLE decisions (
     marker TEXT NOT NULL,
     at TEXT NOT NULL,
     answer TEXT NOT NULL,  -- digest of the answer that the marker saw
+    out_of REAL NOT NULL,  -- what the question was then worth
     PRIMARY KEY (student, question, kind)
 ) WITHOUT ROWID;
 

@@ -124,7 +124,7 @@ class Gradebook:
         with self.database.reading() as sql:
             setup, students, entries = self.setup, self.directory.students, self.entries(student)
             for key, question, kind, points, *rest in sql.execute(
-                "SELECT student, question, kind, points, text, marker, at, answer FROM decisions "
+                "SELECT student, question, kind, points, text, marker, at, answer, out_of FROM decisions "
                 + _only(student),
                 {"student": student},
             ):

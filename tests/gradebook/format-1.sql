@@ -18,10 +18,11 @@ CREATE TABLE decisions (
     marker TEXT NOT NULL,
     at TEXT NOT NULL,
     answer TEXT NOT NULL,  -- digest of the answer that the marker saw
+    out_of REAL NOT NULL,  -- what the question was then worth
     PRIMARY KEY (student, question, kind)
 ) WITHOUT ROWID;
-INSERT INTO "decisions" VALUES('ann','size','override',1,3.0,'by hand','marker','2027-01-02T11:14:26+00:00','5fa871dbfb9aac7441e6');
-INSERT INTO "decisions" VALUES('ann','why','mark',1,1.5,'Nearly.','marker','2027-01-02T11:14:26+00:00','1ede99fe1cbcd041541a');
+INSERT INTO "decisions" VALUES('ann','size','override',1,3.0,'by hand','marker','2027-01-02T11:14:26+00:00','5fa871dbfb9aac7441e6',4.0);
+INSERT INTO "decisions" VALUES('ann','why','mark',1,1.5,'Nearly.','marker','2027-01-02T11:14:26+00:00','1ede99fe1cbcd041541a',2.0);
 CREATE TABLE history (
     id INTEGER PRIMARY KEY,
     at TEXT NOT NULL,

@@ -60,10 +60,10 @@ def test_a_removed_question_stops_counting_and_its_marks_return_with_it(room):
     code = MANIFEST.questions[:2]
     recording.configure(room.book, manifest=replace(MANIFEST, questions=code))
     assert (room.book.row("ann").total, room.book.row("ann").possible) == (8, 8)
-    recording.configure(
-        room.book, manifest=replace(MANIFEST, questions=(*code, Question("why", "written", 1)))
-    )
-    assert room.book.row("ann").status == "needs review"
+    for points in (1, 10):
+        changed = (*code, Question("why", "written", points))
+        recording.configure(room.book, manifest=replace(MANIFEST, questions=changed))
+        assert room.book.row("ann").status == "needs review"
     recording.configure(room.book, manifest=MANIFEST)
     assert room.standing() == {"ann": ("graded", 10)}
 
