@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from autograder.course.authoring import Function, Question
-from autograder.course.handout import bound_names
+from autograder.course.handout import DEFINITION, bound_names
 from autograder.course.loader import LoadedAssignment
 from autograder.course.location import Location
 from autograder.course.portable import Statement
@@ -41,10 +41,12 @@ def variant_answer(loaded: LoadedAssignment, question: Question, function: Funct
     names = {question.name: f"_{question.name}", function.__name__: question.name}
     nodes = [_renamed(statement, names) for statement in _notebook_closure(loaded, question, root)]
     last = nodes.pop()
-    assert isinstance(last, ast.FunctionDef)
+    assert isinstance(last, DEFINITION)
     if ast.get_docstring(last):
         last.body = last.body[1:] or [ast.Pass()]
-    ending = _as_assignment(last, question.name) if question.is_variable else ast.unparse(last)
+    ending = ast.unparse(last)
+    if question.is_variable and isinstance(last, ast.FunctionDef):
+        ending = _as_assignment(last, question.name)
     return Answer(function.__name__, [*map(ast.unparse, nodes), ending], root.location(question.name))
 
 
@@ -71,7 +73,7 @@ def _notebook_closure(loaded: LoadedAssignment, question: Question, root: Statem
 
 def _renamed(statement: Statement, names: dict[str, str]) -> ast.stmt:
     (tree,) = ast.parse(statement.text).body
-    if isinstance(tree, ast.FunctionDef):
+    if isinstance(tree, DEFINITION):
         tree.name = names.get(tree.name, tree.name)
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):

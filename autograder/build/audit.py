@@ -20,6 +20,11 @@ from autograder.runtime.verdict import Verdict
 
 def audit(recorder: Recorder, question: Question, record: Record) -> None:
     """Raise a UserError that names the file, the question and the reason, unless all is well."""
+    if question.reference is None and all(case.expected is None for case in record.groups[-1].cases):
+        raise question.location.error(
+            "the model answer returns None. Checks see only what is returned, so return a value, "
+            "or add a probe that returns what the function changed."
+        )
     for answer in [recorder.models[question.name], *recorder.alternatives(question)]:
         for verdict in verdicts(recorder, question, record, answer):
             if failed := next((group for group in verdict.groups if not group.passed), None):

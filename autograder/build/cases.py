@@ -12,9 +12,10 @@ import numpy as np
 from autograder.course.authoring import Function, Question
 from autograder.course.loader import LoadedAssignment
 from autograder.course.location import Location, suggestion
-from autograder.runtime.codec import Malformed, Opaque, decode, encode
+from autograder.runtime.codec import Malformed, decode, encode
 from autograder.runtime.personal import pool_index
 from autograder.runtime.records import PUBLIC
+from autograder.runtime.seeding import seed_everything
 
 Inputs = dict[str, Any]
 _SUPPLIED = ("rng", "ax")
@@ -25,6 +26,12 @@ def derive_seed(loaded: LoadedAssignment, *names: object) -> int:
     """Depend only on the course's seed and on names, so that editing one question moves no other."""
     text = "\n".join(map(str, [loaded.course.seed, loaded.id, *names]))
     return int.from_bytes(hashlib.sha256(text.encode()).digest(), "big")
+
+
+def _seeded(loaded: LoadedAssignment, *names: str) -> np.random.Generator:
+    seed = derive_seed(loaded, *names)
+    seed_everything(seed % 2**32)  # For an author who draws from np.random instead of `rng`.
+    return np.random.default_rng(seed)
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ def draw_pool(loaded: LoadedAssignment) -> Pool:
     if loaded.checks.pool is None:
         return Pool("", [])
     generate, size = loaded.checks.pool
-    where, rng = Location.of(generate), np.random.default_rng(derive_seed(loaded, "personal numbers"))
+    where, rng = Location.of(generate), _seeded(loaded, "personal numbers")
     with where.running(f"`{generate.__name__}`"):
         # Students get these as literals, so arrays become lists.
         numbers = [
@@ -83,7 +90,7 @@ def draw_inputs(loaded: LoadedAssignment, question: Question) -> list[InputGroup
         name, where = generate.__name__, Location.of(generate, question.name)
         if name in (group.name for group in groups):
             raise where.error(f"the name `{name}` is taken. Give this group another.")
-        rng = np.random.default_rng(derive_seed(loaded, question.name, name))
+        rng = _seeded(loaded, question.name, name)
         with where.running(f"`{name}`"):
             inputs = [_bind(loaded, question, case, where) for case in _generate(generate, draws, rng)]
         if not 0 < len(inputs) <= _MAX_CASES_IN_GROUP:
@@ -121,8 +128,6 @@ def _recorded(loaded: LoadedAssignment, value: Any, where: Location) -> Any:
         return [loaded.sources.code(item, where) for item in value]
     if callable(value):
         return loaded.sources.code(value, where)
-    if hasattr(value, "__array__") and not isinstance(value, np.ndarray | np.generic):
-        return Opaque(type(value).__name__)  # A DataFrame would silently arrive as an array.
     return value
 
 
@@ -132,13 +137,13 @@ def _plain(inputs: Inputs, where: Location) -> Inputs:
 
 def as_plain_data(value: Any, what: str, where: Location) -> Any:
     try:
-        text = encode(value)
+        text = encode(value, lossless=True)
     except Malformed as error:
         raise where.error(f"{what} cannot be recorded: {error}.") from error
     if '{"opaque":' in text:
         kind = text.partition('{"opaque":"')[2].partition('"')[0]
         raise where.error(
             f"{what} holds a {kind}, which cannot be recorded. Use numbers, text, lists, dicts and arrays, "
-            "and convert to or from other objects in a probe."
+            "and convert to or from other objects in a probe, as with DataFrame(...) and .to_dict()."
         )
     return decode(text)

@@ -11,6 +11,7 @@ from autograder import runtime
 from autograder.build.cases import Pool
 from autograder.runtime import personal
 from autograder.runtime.records import Record
+from autograder.runtime.values import Choice, Form
 
 Files = dict[str, bytes]
 
@@ -58,10 +59,10 @@ def test_files(records: Iterable[Record], points: Mapping[str, float]) -> Files:
 
 def _test_file(record: Record, points: float) -> str:
     hidden_count = len(record.groups) - 1
-    if record.is_variable:
+    if isinstance(record.groups[0].judge, Form | Choice):
         passed = "the answer has the right form. Whether it is right is a hidden check."
     else:
-        passed = "the public checks pass. Hidden checks on other inputs remain."
+        passed = "the public checks pass. Hidden checks remain."
     text = _TEST_FILE.format(name=record.name)
     for number, group in enumerate(record.groups):
         # `otter check` divides by the points, so in a kit the public group carries a token one.

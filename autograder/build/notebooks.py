@@ -43,22 +43,21 @@ def student_cells(loaded: LoadedAssignment) -> list[HandoutCell]:
 
 def _expand(loaded: LoadedAssignment, cell: Cell) -> Iterator[HandoutCell]:
     if cell.role == "prompt":
-        worth = _worth(loaded.checks.written_questions[cell.question].points)
+        worth = quantity(loaded.checks.written_questions[cell.question].points, "point")
         yield HandoutCell("prompt", f"**Written question ({worth}).** {cell.source}", (cell.question,))
         yield HandoutCell("placeholder", PLACEHOLDER, (cell.question,))
     elif cell.role == "code":
         names = tuple(name for name, (home, _) in loaded.stubs.items() if home is cell)
         yield HandoutCell("stub" if names else "given", cell.source, names)
         for name in names:
-            yield HandoutCell(
-                "skipped", f'grader.check("{name}")  # {_worth(loaded.checks.questions[name].points)}'
-            )
+            worth = quantity(loaded.checks.questions[name].points, "point")
+            yield HandoutCell("skipped", f'grader.check("{name}")  # {worth}')
     else:
         yield HandoutCell("prose" if cell.role == "prose" else "skipped", cell.source)
 
 
-def _worth(points: float) -> str:
-    return f"{points:g} point{'s' * (points != 1)}"
+def quantity(number: float, noun: str) -> str:
+    return f"{number:g} {noun}{'s' * (number != 1)}"
 
 
 def filled_in(

@@ -1,6 +1,7 @@
 """Measure how many wrong programs the hidden cases reject, beyond the mistakes that the author thought of."""
 
 import multiprocessing
+import os
 import random
 import resource
 import signal
@@ -86,6 +87,8 @@ class _Bench:
 
     def _try(self, mutant: Answer, records: list[Record]) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+        for stream in (1, 2):  # LAPACK complains about some mutants directly to these.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         namespace = self.recorder.notebook.namespace
         signal.setitimer(signal.ITIMER_PROF, _CPU_SECONDS * len(records))
         try:

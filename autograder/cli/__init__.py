@@ -1,6 +1,7 @@
 """The `ltgrade` command. Each subcommand imports its machinery when it runs, so `--help` is instant."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -29,6 +30,15 @@ app.command()(strength)
 app.command()(grade)
 app.command()(review)
 app.command()(export)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"ltgrade {metadata.version('ltgrade')}")
+        raise typer.Exit
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ def build(
 
     Example: ltgrade build hw03_hoeffding
     """
+    from autograder.build.notebooks import quantity
     from autograder.build.pipeline import build_all
     from autograder.course.config import Course
 
@@ -36,8 +37,9 @@ def build(
             failed = True
         else:
             typer.echo(
-                f"{os.path.relpath(result.folder)}: {result.questions} questions, {result.points:g} points. "
-                f"Audited {result.hidden_cases} hidden cases, {result.mistakes} mistakes "
-                f"and {result.alternatives} alternative answers."
+                f"{os.path.relpath(result.folder)}: {quantity(result.questions, 'question')}, "
+                f"{quantity(result.points, 'point')}. "
+                f"Audited {quantity(result.hidden_cases, 'hidden case')}, "
+                f"{quantity(result.mistakes, 'mistake')} and {quantity(result.alternatives, 'alternative')}."
             )
     raise typer.Exit(int(failed))

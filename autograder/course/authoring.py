@@ -43,8 +43,10 @@ class Question:
     alternatives: list[Function] = field(default_factory=list)
     probe_function: Function | None = None
 
-    def public(self, /, **inputs: Any) -> None:
+    def public(self, /, *unnamed: Any, **inputs: Any) -> None:
         """Add a case that students can see. It scores nothing."""
+        if unnamed:
+            raise _caller(self.name).error("give each input with its name, as in `.public(n=3)`.")
         self.public_cases.append((inputs, _caller(self.name)))
 
     @overload
@@ -127,7 +129,7 @@ class Assignment:
             Question(name, points, where, judged_by or Values(), reference, uses, is_variable=True)
         )
 
-    def choice(self, name: str, *, points: float, options: str, several: bool = False) -> Question:
+    def choice(self, name: str, *, points: float, options: str = "abcd", several: bool = False) -> Question:
         """Ask for one of the letters in `options`, or with `several`, for all that apply."""
         judge = Choice(options.lower(), several)
         return self._add(Question(name, points, self._claim(name, points), judge, is_variable=True))

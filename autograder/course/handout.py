@@ -13,6 +13,8 @@ from IPython.core.inputtransformer2 import TransformerManager
 from autograder.course.location import Location, read_text
 
 EXPERIMENT_TAG = "experiment"
+DEFINITION = ast.FunctionDef | ast.ClassDef
+_OTHER_PYTHON_FENCE = re.compile(r"^```(?:py|python3|ipython3?)\b", re.MULTILINE | re.IGNORECASE)
 _WRITTEN_MARKER = re.compile(r"^<!-- *written: *(\S+?) *--> *$", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,6} +(.*)", re.MULTILINE)
 
@@ -39,7 +41,7 @@ class Handout:
 
     @classmethod
     def read(cls, path: Path) -> "Handout":
-        text = read_text(path)
+        text = _OTHER_PYTHON_FENCE.sub("```python", read_text(path))
         with Location(path).running("reading the handout"):
             notebook = jupytext.reads(text, fmt="md:markdown" if path.suffix == ".md" else "ipynb")
         cells: list[Cell] = []
@@ -92,6 +94,9 @@ def stub_name(statement: ast.stmt) -> str:
     match statement:
         case ast.FunctionDef(name=name, body=[*_, ast.Raise() as last]):
             return name if ast.unparse(last).startswith("raise NotImplementedError") else ""
+        case ast.ClassDef(name=name, body=body):
+            methods = [member for member in body if isinstance(member, ast.FunctionDef) and stub_name(member)]
+            return name if any("@abstractmethod" not in ast.unparse(method) for method in methods) else ""
         case ast.Assign([ast.Name(name)], ast.Constant(value)) | ast.AnnAssign(
             ast.Name(name), _, ast.Constant(value)
         ):
@@ -100,7 +105,7 @@ def stub_name(statement: ast.stmt) -> str:
 
 
 def first_line(statement: ast.stmt) -> int:
-    decorators = statement.decorator_list if isinstance(statement, ast.FunctionDef) else []
+    decorators = statement.decorator_list if isinstance(statement, DEFINITION) else []
     return (decorators[0] if decorators else statement).lineno
 
 

@@ -13,7 +13,7 @@ from unittest.mock import Mock, patch
 
 from autograder.course.authoring import Assignment, Question
 from autograder.course.config import Course
-from autograder.course.handout import Cell, Handout, bound_names
+from autograder.course.handout import DEFINITION, Cell, Handout, bound_names
 from autograder.course.location import Location, read_text, suggestion
 from autograder.course.portable import Sources, Statement, statements_of
 
@@ -132,7 +132,7 @@ def _match_questions(loaded: LoadedAssignment, folder: Path) -> None:
             _refuse_missing_stub(loaded, question)
     for name, (_, node) in loaded.stubs.items():
         if name not in checks.questions:
-            kind = "function" if isinstance(node, ast.FunctionDef) else "value"
+            kind = "function" if isinstance(node, DEFINITION) else "value"
             fix = f'Add `hw.{kind}("{name}", points=1)` to checks.py, or delete the stub.'
             raise Location(handout.path, node.lineno, name).error(f"this stub has no check. {fix}")
     prompts = {cell.question: cell for cell in handout.prompts()}
@@ -167,7 +167,7 @@ def _refuse_missing_stub(loaded: LoadedAssignment, question: Question) -> None:
         if question.name in bound_names(node):
             place = Location(loaded.handout.path, node.lineno, question.name)
             raise place.error(
-                f"this is an answer, not a stub. Move it to answers.py and end the stub in `{ending}`."
+                f"this is not a stub, which ends in `{ending}`. An answer belongs in answers.py."
             )
     fix = suggestion(question.name, set(loaded.stubs) - set(loaded.checks.questions))
     raise question.location.error(f"the handout has no such stub.{fix or ' Add one, or delete this check.'}")
@@ -175,7 +175,7 @@ def _refuse_missing_stub(loaded: LoadedAssignment, question: Question) -> None:
 
 def _match_model(loaded: LoadedAssignment, question: Question) -> None:
     stub, model = loaded.stubs[question.name][1], loaded.model(question.name)
-    if isinstance(stub, ast.FunctionDef) == question.is_variable:
+    if isinstance(stub, DEFINITION) == question.is_variable:
         raise question.location.error(
             "use hw.function for a `def` stub, and hw.value or hw.choice for `name = ...`."
         )
@@ -186,6 +186,8 @@ def _match_model(loaded: LoadedAssignment, question: Question) -> None:
             "a value written as a function is personal. That needs `@hw.personal()` in checks.py "
             "and a handout cell that sets `student_id`."
         )
+    if isinstance(stub, ast.ClassDef) and not question.probe_function:
+        raise question.location.error("a class needs a probe that makes an object and returns what it does.")
     if not isinstance(stub, ast.FunctionDef):
         return
     if not isinstance(model.node, ast.FunctionDef) or _signature(stub) != _signature(model.node):

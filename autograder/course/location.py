@@ -1,6 +1,7 @@
 """Point an author at the file and line of a slip."""
 
 import difflib
+import inspect
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ class Location:
 
     @classmethod
     def of(cls, function: Callable[..., Any], subject: str = "") -> "Location":
+        if isinstance(function, type):
+            return cls(Path(inspect.getfile(function)), inspect.getsourcelines(function)[1], subject)
         return cls(Path(function.__code__.co_filename), function.__code__.co_firstlineno, subject)
 
     def error(self, message: str) -> UserError:

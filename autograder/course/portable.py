@@ -89,6 +89,10 @@ class Sources:
         return Statement("import", single, ast.unparse(single), found.path)
 
     def definition(self, function: Callable[..., Any], where: Location) -> Statement:
+        if isinstance(function, type):
+            found = self.binding(function.__module__.rpartition(".")[2], function.__qualname__)
+            if found:
+                return found
         code = getattr(inspect.unwrap(function), "__code__", None)
         for statement in self.statements:
             node = statement.node

@@ -45,8 +45,8 @@ class Code:
         return namespace[self.name]
 
 
-def encode(value: object) -> str:
-    return json.dumps(flatten(value), separators=(",", ":"))
+def encode(value: object, *, lossless: bool = False) -> str:
+    return json.dumps(flatten(value, lossless=lossless), separators=(",", ":"))
 
 
 def decode(text: str | bytes) -> Any:
@@ -58,13 +58,17 @@ def decode(text: str | bytes) -> Any:
         raise Malformed("it is not plain data") from error
 
 
-def flatten(value: object) -> Any:
-    """Return the JSON form of a value. Numbers lose their type, so np.float64 becomes float."""
-    return _Flattener().flatten(value, 0)
+def flatten(value: object, *, lossless: bool = False) -> Any:
+    """Return the JSON form of a value. Numbers lose their type, so np.float64 becomes float.
+
+    An array-like such as a DataFrame loses its labels, or with `lossless` becomes opaque.
+    """
+    return _Flattener(lossless).flatten(value, 0)
 
 
 class _Flattener:
-    def __init__(self) -> None:
+    def __init__(self, lossless: bool) -> None:
+        self.lossless = lossless
         self.items_left = MAX_ITEMS
 
     def flatten(self, value: Any, depth: int) -> Any:
@@ -88,6 +92,8 @@ class _Flattener:
         if isinstance(value, Mapping):
             return {"dict": [[self.flatten(part, depth + 1) for part in pair] for pair in value.items()]}
         if hasattr(type(value), "__array__"):
+            if self.lossless and not isinstance(value, np.ndarray):
+                return {"opaque": type(value).__name__}
             return self._flatten_array(np.asarray(value), depth)
         if isinstance(value, Iterable):
             items = [self.flatten(item, depth + 1) for item in value]

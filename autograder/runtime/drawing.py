@@ -6,10 +6,12 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.category import StrCategoryFormatter
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_hex
 from matplotlib.container import BarContainer
 from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedFormatter, FuncFormatter
 
 _MAX_CLASS_COLOURS = 8
 Mark = tuple[str, str, np.ndarray]
@@ -41,9 +43,19 @@ def _read(ax: Axes) -> dict[str, Any]:
         "y_label": ax.get_ylabel(),
         "x_scale": ax.get_xscale(),
         "y_scale": ax.get_yscale(),
+        "x_names": _categories(ax),
         "title": ax.get_title(),
         "has_legend": any(legend and legend.get_texts() for legend in [ax.get_legend(), *ax.figure.legends]),
     }
+
+
+def _categories(ax: Axes) -> dict[str, float]:
+    """Return where each name stands, if the x axis is marked with names instead of numbers."""
+    formatter = ax.xaxis.get_major_formatter()
+    if not isinstance(formatter, StrCategoryFormatter | FixedFormatter | FuncFormatter):
+        return {}
+    positions = [float(position) for position in ax.xaxis.get_majorticklocs()]
+    return dict(zip(formatter.format_ticks(positions), positions, strict=True))
 
 
 def _finite(points: Any) -> np.ndarray:

@@ -19,7 +19,9 @@ _MAX_SERIES = 500
 
 def is_drawing(data: Any) -> bool:
     match data:
-        case {"series": list(series), "has_legend": bool()} if len(series) <= _MAX_SERIES:
+        case {"series": list(series), "has_legend": bool(), "x_names": dict(names)}:
+            if len(series) > _MAX_SERIES or not all(isinstance(place, float) for place in names.values()):
+                return False
             return all(isinstance(data.get(key), str) for key in _TEXT_FIELDS) and all(
                 map(_is_series, series)
             )
@@ -85,7 +87,7 @@ class Plot(Judge):
         if not wanted["series"]:
             return ""
         to_unit_square = _Frame(wanted)
-        unused = [(kind, to_unit_square(xy)) for kind, _, xy in got["series"]]
+        unused = [(kind, to_unit_square(_aligned(xy, got, wanted))) for kind, _, xy in got["series"]]
         lone_groups = [
             kind for kind in ("points", "bars") if [s[0] for s in wanted["series"]].count(kind) == 1
         ]
@@ -156,6 +158,15 @@ class _Frame:
 
     def __call__(self, xy: np.ndarray) -> np.ndarray:
         return np.asarray((self._scaled(xy) - self.corner) / self.size)
+
+
+def _aligned(xy: np.ndarray, got: dict[str, Any], wanted: dict[str, Any]) -> np.ndarray:
+    """Move each named category to where the reference has it, so that names count but not their order."""
+    if not got["x_names"] or got["x_names"].keys() != wanted["x_names"].keys():
+        return xy
+    theirs, ours = np.array([(place, wanted["x_names"][name]) for name, place in got["x_names"].items()]).T
+    nearest = np.abs(xy[:, :1] - theirs).argmin(axis=1)
+    return np.column_stack([xy[:, 0] + (ours - theirs)[nearest], xy[:, 1]])
 
 
 def _sorted(xy: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from autograder.bundle import Bundle
 from autograder.course.config import Course
 from autograder.errors import UserError
 from tests.support.command import ltgrade
+from tests.support.notebooks import read_notebook, with_cells
 
 HANDOUT, ANSWERS, CHECKS = "assignments/hw.md", "solutions/hw/answers.py", "solutions/hw/checks.py"
 CASE = 'return {"values": rng.normal(size=rng.integers(5, 30))}'
@@ -41,6 +42,21 @@ SLIPS = {
     ),
     "misspelt input": (CHECKS, "public(values=", "public(value=", "checks.py:8:", "Did you mean `values`?"),
     "unrecordable input": (CHECKS, CASE, 'return {"values": rng}', "checks.py:11:", "holds a Generator"),
+    "labelled result": (
+        CHECKS,
+        "points=2",
+        "points=2, reference=lambda values: __import__('pandas').Series(values)",
+        "checks.py:7:",
+        ".to_dict()",
+    ),
+    "nothing returned": (
+        ANSWERS,
+        "return values.max() - values.min()",
+        "print(values)",
+        "checks.py:7:",
+        "returns None",
+    ),
+    "unnamed input": (CHECKS, "public(values=", "public(", "checks.py:8:", "with its name"),
     "lambda input": (CHECKS, CASE, 'return {"values": lambda: 1}', "checks.py:11:", "Write it as a `def`"),
     "reference raises": (
         CHECKS,
@@ -183,6 +199,54 @@ def test_files_saved_on_windows_build_the_same_bundle(course):
     for path in (course / name for name in (HANDOUT, ANSWERS, CHECKS, "course.toml")):
         path.write_text(path.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert rebuilt(course).digest == before
+
+
+def test_cases_drawn_from_the_global_generator_are_repeatable(course):
+    edit(course / CHECKS, "rng.normal", "np.random.normal")
+    assert rebuilt(course).digest == rebuilt(course).digest
+
+
+TALLY = """
+class Tally:
+    def add(self, number):
+        {}
+"""
+TALLY_ANSWER = 'self.total = getattr(self, "total", 0) + number\n        return self.total'
+TALLY_CHECKS = """
+tally = hw.function("Tally", points=1)
+tally.public(numbers=[1, 2])
+
+@tally.probe
+def added_in_turn(Tally, numbers):
+    "Adds each number to one tally."
+    return list(map(Tally().add, numbers))
+
+@tally.hidden
+def longer_lists(rng):
+    return {"numbers": rng.normal(size=5)}
+
+@tally.mistake
+class Forgetful:
+    "Where is the total kept between calls?"
+    def add(self, number):
+        return number
+"""
+
+
+def test_a_class_can_be_a_question(course):
+    stub = f"```py{TALLY.format('raise NotImplementedError')}```\n\n## The range"
+    edit(course / HANDOUT, "## The range", stub)
+    edit(course / ANSWERS, "outliers =", f"{TALLY.format(TALLY_ANSWER)}\noutliers =")
+    edit(course / CHECKS, "hw.written(", f"{TALLY_CHECKS}\nhw.written(")
+    rebuilt(course)
+    (course / "class").mkdir()
+    for student, body in [("right", TALLY_ANSWER), ("wrong", "return number")]:
+        notebook = with_cells(read_notebook(course / "dist/hw", "student"), TALLY.format(body))
+        jupytext.write(notebook, course / "class" / f"{student}.ipynb")
+    ltgrade("grade", "dist/hw/autograder.zip", "class", "--out", "out", cwd=course)
+    rows = (course / "out/grades.csv").read_text().splitlines()[1:]
+    assert [row.split(",")[:2] for row in rows] == [["right", "1"], ["wrong", "0"]]
+    assert "Where is the total kept" in (course / "out/feedback/wrong.html").read_text()
 
 
 def test_nothing_is_overwritten(course):

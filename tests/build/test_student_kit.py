@@ -49,7 +49,7 @@ def session(hw03, tmp_path_factory):
     [
         ("no project", ["[None, None]"], []),
         ("untouched", ["sample_size is not attempted"], ["NotImplementedError", "Error at line"]),
-        ("right", ["public checks pass", "Hidden checks on other inputs remain"], []),
+        ("right", ["public checks pass", "Hidden checks remain"], []),
         ("known mistake", ["Hint: Your algebra is right"], []),
         ("earlier slip", ["This calls your sample_size"], []),
         (

@@ -74,6 +74,7 @@ def test_bad_text_is_malformed(text):
 LAW = {"repeats": 2, "shape": (2,), "support": np.array([0.0, 1]), "failure": 0.5, "summary": ""}
 LAW |= {"cuts": np.array([0.5]), "probabilities": np.array([1e-9])}
 PICTURE = dict.fromkeys(["x_label", "y_label", "x_scale", "y_scale", "title"], "") | {"has_legend": False}
+PICTURE["x_names"] = {}
 PICTURE["series"] = [("line", "", np.array([[0.0, 1], [1, 2]]))]
 VERIFIER = Code("verify", "def verify(result, expected):\n    assert result[0] + 1 == 0.123")
 JUDGED = [

@@ -31,6 +31,10 @@ def bars(ax):
     ax.bar([0, 1, 2], [2, 1, 3])
 
 
+def cities(ax):
+    ax.bar(["Oslo", "Lima"], [3, 6])
+
+
 def labelled(ax):
     ax.plot(X, X, label="x")
     ax.set(xlabel="x")
@@ -60,6 +64,8 @@ def rooted(ax, x):
             classes,
             lambda ax: [ax.plot(*p, "ro" if y > 0 else "bo") for p, y in zip(POINTS, LABELS, strict=True)],
         ),
+        (cities, lambda ax: ax.bar(["Lima", "Oslo"], [6, 3])),
+        (cities, lambda ax: ax.bar([10, 20], [6, 3], tick_label=["Lima", "Oslo"])),
         (cloud, lambda ax: [ax.scatter(*point) for point in POINTS]),
         (bars, lambda ax: ax.hist([0, 0, 1, 2, 2, 2], bins=np.arange(4) - 0.5)),
     ],
@@ -83,6 +89,7 @@ def test_style_order_and_grid_do_not_matter(reference, drawn):
         (curve, lambda ax: rooted(ax, np.array([1, 5])), "Expected a curve"),
         (curve, lambda ax: (curve(ax), ax.set_yscale("log")), "should have a linear scale"),
         (curve, lambda ax: (curve(ax), [ax.axhline(y) for y in range(9)]), "too many"),
+        (cities, lambda ax: ax.bar(["Lima", "Oslo"], [3, 6]), "set of bars"),
         (classes, cloud, "set of points"),
         (bars, lambda ax: ax.bar([0, 1, 2], [1, 2, 3]), "set of bars"),
         (labelled, lambda ax: ax.plot(X, X), "the x axis has no label"),
