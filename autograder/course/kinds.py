@@ -39,7 +39,7 @@ class Draws:
         if callable(law):
             support, cuts = None, np.unique(np.quantile(pilot, _CUT_LEVELS))
             probabilities = np.array([law(cut) for cut in cuts], dtype=float)
-            summary = f"draws with median near {cuts[np.abs(probabilities - 0.5).argmin()]:.3g}"
+            summary = f"mean near {pilot.mean():.2g} and standard deviation near {pilot.std():.2g}"
         else:
             values, weights = (np.asarray(part, dtype=float) for part in law)
             if not math.isclose(weights.sum(), 1):
