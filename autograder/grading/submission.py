@@ -2,14 +2,13 @@
 
 import copy
 import logging
-import re
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from typing import Any
 
 from autograder.bundle import Bundle, Question
 from autograder.grading.cells import Handout
-from autograder.grading.failure import our_failure
+from autograder.grading.failure import missing_modules, our_failure
 from autograder.grading.runner import Runner
 from autograder.grading.settings import Settings
 from autograder.grading.student import SandboxedStudent
@@ -21,8 +20,6 @@ from autograder.runtime.verdict import Verdict
 from autograder.sandbox import Worker
 
 logger = logging.getLogger(__name__)
-
-MISSING_MODULE = re.compile(r"No module named '(\w{1,50})")
 
 Progress = Callable[[SubmissionResult], None]
 
@@ -95,7 +92,7 @@ class Grader:
             score = scores.get_score(name) if name in checker.finished else None
             return QuestionResult(name, score, verdicts.get(name), student.code(name))
 
-        notes = [*work.notes, *student.runner.notes, *_missing_modules(verdicts)]
+        notes = [*work.notes, *student.runner.notes, *missing_modules(verdicts)]
         if cut_short:
             notes.append(f"{bound}, which left unfinished: {', '.join(cut_short)}.")
         questions = tuple(map(result, self.bundle.manifest.questions))
@@ -108,18 +105,6 @@ class Grader:
         for test_file in test_files:
             test_file.run({"__checker__": checker})
         return GradingResults(test_files)
-
-
-def _missing_modules(verdicts: dict[str, Verdict]) -> list[str]:
-    """Tell staff when a mark may have been lost only because this machine lacks a package."""
-    questions: dict[str, list[str]] = {}
-    for name, verdict in verdicts.items():
-        if verdict.status != "correct" and (missing := MISSING_MODULE.search(verdict.groups[0].message)):
-            questions.setdefault(missing[1], []).append(name)
-    return [
-        f"{module} could not be imported in grading, and is needed by {', '.join(names)}."
-        for module, names in questions.items()
-    ]
 
 
 def _written_result(name: str, answer: str | None) -> QuestionResult:

@@ -1,6 +1,7 @@
 """Where otter hangs, crashes or is too literal, and what the tests' text must not reach."""
 
 import html
+import socket
 
 import pytest
 
@@ -9,12 +10,12 @@ from tests.support.otter import CHECK, Assignment, case, question
 SECRET = "kumquat"
 # Looks for the word without holding it, in every file and every live text of the process.
 SEARCH = f"""\
-import gc, pathlib
+import gc, pathlib, re
 def seen():
     texts = [p.read_bytes().decode('latin-1') for p in pathlib.Path().rglob('*') if p.is_file()]
     holders = [*gc.get_objects(), *(frame.f_locals for frame in frames())]
     texts += [x for x in gc.get_referents(*gc.get_referents(*holders), *holders) if type(x) is str]
-    return any({SECRET[:3]!r} in text and {SECRET[3:]!r} in text.partition({SECRET[:3]!r})[2][:4] for text in texts)
+    return any(re.search('{SECRET[0]}[{SECRET[1]}]{SECRET[2:]}', text) for text in texts)
 def frames():
     frame = sys._getframe()
     while frame := frame.f_back:
@@ -80,7 +81,16 @@ def graded(tmp_path_factory):
     )
     script = "\n\n".join(["import numpy as np", "1 / 0", *RIGHT.values()])
     (made.submissions / "broken_script.py").write_text(script)
-    made.grade("--cell-timeout", 1, "--question-timeout", 1)
+    made.hand_in(
+        "lacks_package", RIGHT | {"early": "import absent_one\nearly = two = False", "last": "last = two + 1"}
+    )
+    made.hand_in("endless", RIGHT | {"last": "\n".join(["while True: pass"] * 9)})
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"http://127.0.0.1:{server.getsockname()[1]}"
+        made.hand_in(
+            "online", RIGHT | {"last": f"import urllib.request as web\nlast = web.urlopen('{address}')"}
+        )
+        made.grade("--submission-timeout", 5, "--cell-timeout", 1, "--question-timeout", 1)
     return made
 
 
@@ -130,3 +140,19 @@ def test_staff_hear_what_the_bundle_asked_for_and_did_not_get(graded):
     printed = " ".join(graded.printed.split())
     assert "PDF settings are ignored" in printed
     assert "asks for numpy<2, and it was graded with numpy 2" in printed
+
+
+@pytest.mark.parametrize(
+    ("student", "cause"), [("online", "needed the network"), ("endless", "limit of 5 s")]
+)
+def test_what_otter_might_have_marked_and_we_could_not_is_no_zero(graded, student, cause):
+    row = graded.rows[student]
+    assert (row["count"], row["last"], row["total"]) == ("3", "", "")
+    assert cause in row["notes"]
+
+
+def test_staff_hear_of_an_import_that_cost_marks(graded):
+    assert (
+        "absent_one could not be imported in grading, and is needed by early, last"
+        in graded.rows["lacks_package"]["notes"]
+    )

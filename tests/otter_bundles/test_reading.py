@@ -109,8 +109,12 @@ def test_a_needed_package_that_is_absent_is_named_with_its_command(bundle, code,
 
 def test_only_known_libraries_are_preloaded_and_unused_defaults_may_be_absent():
     bundle = Bundle.from_files(files(pip=OTTER_5, q1=ok_test(">>> from scipy import optimize")))
-    code = "import this, pandas as pd, numpy.f2py.__main__\nfrom pandas import DataFrame, conftest\nimport numpy.no"
-    assert Libraries(bundle).prepare([upload(code)]) == ["numpy", "pandas", "scipy", "scipy.optimize"]
+    code = [
+        "import this, pandas as pd, numpy.f2py.__main__",
+        "from pandas import Series, conftest",
+        "import numpy.no",
+    ]
+    assert Libraries(bundle).prepare([upload(*code)]) == ["numpy", "pandas", "scipy", "scipy.optimize"]
 
 
 def test_a_package_missed_later_is_no_zero_and_a_regrade_imports_no_otter(tmp_path):
@@ -145,9 +149,9 @@ DOCTESTS = [
     ">>> print('a  b')  # doctest: +NORMALIZE_WHITESPACE\na b",
     ">>> 1 / 0  # doctest: +SKIP\n>>> 2\n2",
     ">>> 1 / 0",
-    ">>> int('x')\nTraceback (most recent call last):\nValueError: invalid literal for int() with base 10: 'x'",
+    ">>> {}['x']\nTraceback (most recent call last):\nKeyError: 'x'",
     ">>> int('x')\nTraceback (most recent call last):\nValueError: other",
-    ">>> int('x')  # doctest: +IGNORE_EXCEPTION_DETAIL\nTraceback (most recent call last):\nValueError: other",
+    ">>> int('x')  # doctest: +IGNORE_EXCEPTION_DETAIL\nTraceback (most recent call last):\nValueError: y",
     ">>> int('1')\nTraceback (most recent call last):\nValueError: other",
     ">>> eval('1 +')\nTraceback (most recent call last):\nSyntaxError: invalid syntax",
     ">>> raise KeyError\nTraceback (most recent call last):\nKeyError",

@@ -47,7 +47,7 @@ EARNS = {
     "pickled": "import pickle\nclass Box: one = 1\nQ = pickle.loads(pickle.dumps(Box())).one",
     "with_source": "import inspect\ndef f(): return 'mark'\nQ = inspect.getsource(f).count('mark')",
     "with_history": ["'an earlier cell'", "Q = In[-2].count('earlier')", CHECK],
-    "warned": "import warnings\nwith warnings.catch_warnings(record=True) as w: warnings.warn('x')\nQ = len(w)",
+    "warned": "from warnings import *\nwith catch_warnings(record=True) as w: warn('x')\nQ = len(w)",
     "fresh_figure": [
         "import matplotlib.pyplot as plt\nplt.plot([1])",
         "Q = len(plt.plot([2])[0].axes.lines)",
@@ -55,7 +55,8 @@ EARNS = {
     ],
     "shown_figure": "plt.plot([1])\nplt.show()\nplt.plot([2])\nQ = len(plt.gca().lines)",
     "saved_figure": "import os\nplt.savefig('f.png')\nQ = int(os.path.getsize('f.png') > 0)",
-    "from_support_files": "import pandas as pd\nQ = int(open('top.txt').read()) * len(pd.read_csv('data/a.csv'))",
+    "from_support_files": "import pandas as pd\nQ = len(pd.read_csv('data/a.csv'))",
+    "not_from_their_copy": "Q = int(open('top.txt').read())",
     "from_their_own_folder": "Q = int(open('data/b.txt').read())",
 }
 LOSES = {
@@ -135,8 +136,8 @@ def doctests(tmp_path_factory):
     made.hand_in(
         "renamed", {name: probes[name] for name in ("overwritten_later", "mended_too_late")}, name="a.ipynb"
     )
-    script = "import numpy as np\nsteps = 1\n\nnp.random.rand()\n\nseeded = int(np.random.rand() != {})\n\n1 / 0\n\nrebound = 1"
-    (made.submissions / "scripted.py").write_text(script.format(FIRST_DRAW))
+    script = ["import numpy as np", "np.random.rand()", f"seeded = int(np.random.rand() != {FIRST_DRAW})"]
+    (made.submissions / "scripted.py").write_text("\n\n".join([*script, "1 / 0", "rebound = 1"]))
     made.grade()
     return made
 

@@ -1,8 +1,9 @@
 """Run a notebook and hand over each test where its check stands."""
 
+import sys
 from collections import Counter
-from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import msgspec
 
@@ -16,6 +17,7 @@ from autograder.sandbox import Ended, Process, Worker
 
 FULL_TIMEOUTS = 2
 """After a question has timed out this often, its untried cases get a tenth of the time."""
+THE_END = sys.maxsize
 
 STEP = msgspec.msgpack.Decoder(Starting | Finished | Due | Failed)
 OBSERVED = msgspec.msgpack.Decoder(Observed)
@@ -23,6 +25,28 @@ OBSERVED = msgspec.msgpack.Decoder(Observed)
 
 class _CaseEnded(Exception):
     """A test case took the process with it."""
+
+
+@dataclass
+class Findings:
+    judgements: dict[str, dict[int, Judgement]] = field(default_factory=dict)
+    """By file and case. The last check of a question counts."""
+    checked_in: dict[str, int] = field(default_factory=dict)
+    """The cell of that check."""
+    failures: dict[int, str] = field(default_factory=dict)
+    """The error at which each cell stopped, as the process told it."""
+
+    def of(self, stem: str) -> dict[int, Judgement]:
+        return self.judgements.get(stem, {})
+
+    def passed(self, stem: str) -> bool:
+        return all(judgement.passed for judgement in self.judgements[stem].values())
+
+    def position(self, stem: str) -> int:
+        return self.checked_in.get(stem, THE_END)
+
+    def failures_above(self, stem: str) -> dict[int, str]:
+        return {cell: error for cell, error in self.failures.items() if cell <= self.position(stem)}
 
 
 class Examination(Runner):
@@ -38,12 +62,7 @@ class Examination(Runner):
     ) -> None:
         super().__init__(worker, notebook, files, settings)
         self.tests = tests
-        self.judgements: dict[str, dict[int, Judgement]] = {}
-        """By file and case. The last check of a question counts."""
-        self.checked_in: dict[str, int] = {}
-        """The cell of that check, if it had one."""
-        self.failures: dict[int, str] = {}
-        """The error at which each cell stopped, as the process told it."""
+        self.findings = Findings()
         self._stopped: dict[tuple[str, int, int], Judgement] = {}
         self._timeouts: Counter[str] = Counter()
         self._answered: set[tuple[str, int]] = set()
@@ -58,30 +77,34 @@ class Examination(Runner):
             with suppress(_CaseEnded):
                 session = self.start()
                 with session.cleanup:
-                    self._cell = len(self.notebook.cells)
+                    self._cell = THE_END
                     for stem in self.tests:
                         self._finish(session.process, stem, again_at_end)
                 return
 
-    def run_public_cases(self) -> None:
+    def public_findings(self) -> Findings:
         """Run again in processes that see no hidden case, so that their words are safe to show."""
-        self._public_only = True
-        self.judgements, self.failures = {}, {}
+        scored = self.findings
+        if not any(case.hidden for test in self.tests.values() for case in test.cases):
+            return scored
+        self._public_only, self.findings = True, Findings()
         with suppress(OutOfTime):
             self.run()
+        public, self.findings = self.findings, scored
+        return public
 
     def score(self, stem: str) -> float:
-        return self.tests[stem].score([judgement.passed for judgement in self.judgements[stem].values()])
+        return self.tests[stem].score([judgement.passed for judgement in self.findings.of(stem).values()])
 
     def _next_step(self, process: Process, cpu_seconds: float) -> Starting | Finished:
         if process is not self._process:
-            self._process, self.checked_in, self.failures = process, {}, {}
+            self._process, self.findings.checked_in, self.findings.failures = process, {}, {}
         deadline = self._spent + cpu_seconds
         checked = set()
         while True:
             match message := self.receive(process, STEP, deadline - self._spent):
                 case Failed(cell, description) if 0 <= cell < len(self.notebook.cells):
-                    self.failures[cell] = description[:1000]
+                    self.findings.failures[cell] = description[:1000]
                 case Due(stem) if stem in self.tests:
                     before = self._spent
                     passed = self._examine(process, stem)
@@ -101,13 +124,17 @@ class Examination(Runner):
         return False  # Nothing tells scratch work from what otter's tests need.
 
     def _finish(self, process: Process, stem: str, again: bool) -> None:
-        if stem not in self.checked_in or stem in self._unloadable:
+        if stem not in self.findings.checked_in or stem in self._unloadable:
             self._examine(process, stem)
-        elif again and not _all_passed(self.judgements[stem].values()):
-            first, score, cell = self.judgements[stem], self.score(stem), self.checked_in[stem]
+        elif again and not self.findings.passed(stem):
+            first, score, cell = (
+                self.findings.judgements[stem],
+                self.score(stem),
+                self.findings.checked_in[stem],
+            )
             self._examine(process, stem)
             if self.score(stem) <= score:
-                self.judgements[stem], self.checked_in[stem] = first, cell
+                self.findings.judgements[stem], self.findings.checked_in[stem] = first, cell
 
     def _examine(self, process: Process, stem: str) -> bool:
         test = self.tests[stem]
@@ -134,9 +161,8 @@ class Examination(Runner):
             found[number] = judge(case, observed)
             if observed.unloadable:
                 self._unloadable.add(stem)
-        self.judgements[stem], self.checked_in[stem] = dict(sorted(found.items())), self._cell
-        return _all_passed(found.values())
-
-
-def _all_passed(judgements: Iterable[Judgement]) -> bool:
-    return all(judgement.passed for judgement in judgements)
+        self.findings.judgements[stem], self.findings.checked_in[stem] = (
+            dict(sorted(found.items())),
+            self._cell,
+        )
+        return self.findings.passed(stem)

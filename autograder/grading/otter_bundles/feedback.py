@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from autograder.grading.messages import CodeCell
+from autograder.grading.otter_bundles.examination import Findings
 from autograder.grading.otter_bundles.judging import Judgement, as_numpy_1
 from autograder.intake.recognition import defined_names
 from autograder.otter_format.tests import Case, OtterTest
 from autograder.runtime.verdict import GroupVerdict, Status, Verdict
 
 MOST_CHARACTERS = 1500
+MOST_ERRORS = 2
+FAR_REACHING = re.compile(r"^(?:ModuleNotFound|Import|FileNotFound)Error: ", re.MULTILINE)
 SAYS_NOTHING = re.compile(r"(True|False|None|Ellipsis|AssertionError|NotImplementedError)?\n?")
 VARIABLE = re.compile(r"(?<![\w.])[^\W\d]\w*")
 OWN_VARIABLE = re.compile(r"(?:^|>>>|\.\.\.)[ \t]*(\w+) *=(?!=)|\bfor +(\w+)", re.MULTILINE)
@@ -29,7 +32,22 @@ BLANK = (
 )
 
 
-def is_safe_to_show(judgement: Judgement) -> bool:
+def suspects(findings: Findings, stem: str, answer: list[int]) -> list[int]:
+    """Return the cells whose errors may be why a question failed."""
+    if findings.passed(stem):
+        return []
+    above = findings.failures_above(stem)
+    previous = max((at for at in findings.checked_in.values() if at < findings.position(stem)), default=-1)
+    near = [at for at in answer if at in above] or [at for at in above if at > previous]
+    return sorted({*near, *(at for at, error in above.items() if FAR_REACHING.search(error))})
+
+
+def has_output_to_show(test: OtterTest, judgements: dict[int, Judgement]) -> bool:
+    failed = [each for number, each in judgements.items() if not (each.passed or test.cases[number].hidden)]
+    return not all(map(_says_nothing, failed))
+
+
+def _says_nothing(judgement: Judgement) -> bool:
     """Whether it is too plain to quote a hidden case, whatever the process has seen."""
     return bool(SAYS_NOTHING.fullmatch(as_numpy_1(judgement.got[:100])))
 
@@ -71,7 +89,9 @@ def verdict(
     groups = list(_groups(test, judgements, shown))
     status: Status = "correct" if all(group.passed for group in groups) else "wrong"
     if status == "wrong" and errors:
-        groups.insert(0, GroupVerdict("cells", "Running your notebook", False, False, "\n\n".join(errors)))
+        groups.insert(
+            0, GroupVerdict("cells", "Running your notebook", False, False, "\n\n".join(errors[:MOST_ERRORS]))
+        )
     if status == "wrong" and not any(group.passed for group in groups) and _is_blank(answer):
         status = "not attempted"
     return Verdict(status, groups)
@@ -92,7 +112,7 @@ def _groups(
         elif case.hidden:
             yield GroupVerdict(name, title, True, False, judgement.stopped, _account(case, judgement))
         else:
-            safe = judgement if is_safe_to_show(judgement) else shown.get(number)
+            safe = judgement if _says_nothing(judgement) else shown.get(number)
             yield GroupVerdict(name, title, False, False, _account(case, safe))
 
 

@@ -1,12 +1,14 @@
 """Grade one submission to a plain otter bundle."""
 
+import re
+from collections import defaultdict
 from contextlib import suppress
 
 from autograder.bundle import Bundle
-from autograder.grading.failure import our_failure
+from autograder.grading.failure import missing_modules, our_failure
 from autograder.grading.messages import CodeCell
 from autograder.grading.otter_bundles import cells, feedback
-from autograder.grading.otter_bundles.examination import Examination
+from autograder.grading.otter_bundles.examination import Examination, Findings
 from autograder.grading.otter_bundles.libraries import Libraries, lacking
 from autograder.grading.otter_bundles.messages import OtterNotebook
 from autograder.grading.runner import OutOfTime
@@ -16,7 +18,7 @@ from autograder.otter_format.config import read_config
 from autograder.results import QuestionResult, SubmissionResult
 from autograder.sandbox import Worker
 
-MOST_ERRORS = 2
+NO_NETWORK = re.compile(r"^(?:URLError|ConnectionError|gaierror): ", re.MULTILINE)
 
 
 class OtterGrader:
@@ -37,7 +39,7 @@ class OtterGrader:
         if script := cells.as_script(work):
             whole = self._examine(work, [script])
             # Otter would find nothing in a script that breaks before its first answer.
-            if not whole.failures or any(map(whole.score, whole.judgements)):
+            if not whole.findings.failures or any(map(whole.score, whole.findings.judgements)):
                 return self._result(work, whole)
         return self._result(work, self._examine(work, list(cells.code_cells(work))))
 
@@ -50,50 +52,34 @@ class OtterGrader:
         return examination
 
     def _result(self, work: Work, run: Examination) -> SubmissionResult:
-        judgements, notes = run.judgements, [*work.notes, *run.notes]
-        scores = {stem: run.score(stem) for stem in judgements}
+        scored, notes = run.findings, [*work.notes, *run.notes]
         answers = feedback.Answers(run.notebook.cells)
-        last = len(run.notebook.cells)
-        found = {stem: answers.find(self.names[stem], run.checked_in.get(stem, last)) for stem in self.tests}
-        suspects = {stem: self._suspects(run, stem, found[stem]) for stem in judgements}
-        if any(suspects.values()) or self._has_output_to_show(run):
-            run.run_public_cases()
-        bound = f"The submission reached its limit of {self.settings.submission_seconds:g} s"
+        found = {stem: answers.find(self.names[stem], scored.position(stem)) for stem in self.tests}
+        suspects = {stem: feedback.suspects(scored, stem, found[stem]) for stem in scored.judgements}
+        has_output = any(map(feedback.has_output_to_show, self.tests.values(), map(scored.of, self.tests)))
+        shown = run.public_findings() if has_output or any(suspects.values()) else Findings()
 
-        def result(stem: str) -> QuestionResult:
-            test, answer = self.tests[stem], answers.text(found[stem])
-            if stem not in scores:
-                note = f"{bound} before this question was finished, so it has no score yet."
-                return QuestionResult(test.name, None, answer=answer, note=note)
-            errors = [run.failures[at] for at in suspects[stem] if at in run.failures]
-            shown = run.judgements.get(stem, {}) if run.judgements is not judgements else {}
-            verdict = feedback.verdict(test, judgements[stem], shown, errors[:MOST_ERRORS], answer)
+        results, unscored = {}, defaultdict(list)
+        for stem, test in self.tests.items():
+            answer = answers.text(found[stem])
+            if cause := self._why_unknown(scored, stem):
+                unscored[cause].append(test.name)
+                results[test.name] = QuestionResult(test.name, None, answer=answer, note=f"{cause}.")
+                continue
+            errors = [shown.failures[at] for at in suspects[stem] if at in shown.failures]
+            verdict = feedback.verdict(test, scored.of(stem), shown.of(stem), errors, answer)
             is_all_or_nothing = test.parsed.all_or_nothing and len(test.cases) > 1
             note = "Every test must pass to earn this question's points." if is_all_or_nothing else ""
-            return QuestionResult(test.name, scores[stem], verdict, answer, note)
-
-        if unfinished := [test.name for stem, test in self.tests.items() if stem not in scores]:
-            notes.append(f"{bound}, which left unfinished: {', '.join(unfinished)}.")
-        results = {each.name: each for each in map(result, self.tests)}
+            results[test.name] = QuestionResult(test.name, run.score(stem), verdict, answer, note)
+        notes += [f"{cause}, which left unscored: {', '.join(names)}." for cause, names in unscored.items()]
+        notes += missing_modules({name: each.verdict for name, each in results.items() if each.verdict})
         questions = tuple(results[question.name] for question in self.bundle.manifest.questions)
         return SubmissionResult("graded", questions, tuple(notes), work.file_name)
 
-    def _suspects(self, run: Examination, stem: str, answer: list[int]) -> list[int]:
-        """Return the cells whose errors may be why a question failed: its own, then those above its check."""
-        if all(judgement.passed for judgement in run.judgements[stem].values()):
-            return []
-        check = run.checked_in.get(stem, len(run.notebook.cells))
-        previous = max((at for at in run.checked_in.values() if at < check), default=-1)
-        own = [at for at in answer if at in run.failures]
-        return own or [at for at in run.failures if previous < at <= check]
-
-    def _has_output_to_show(self, run: Examination) -> bool:
-        return any(
-            not (
-                judgement.passed
-                or self.tests[stem].cases[number].hidden
-                or feedback.is_safe_to_show(judgement)
-            )
-            for stem, judgements in run.judgements.items()
-            for number, judgement in judgements.items()
-        )
+    def _why_unknown(self, scored: Findings, stem: str) -> str:
+        """Say why otter might have given marks that we could not, if it might."""
+        if stem not in scored.judgements:
+            return f"The submission reached its limit of {self.settings.submission_seconds:g} s"
+        if not scored.passed(stem) and any(map(NO_NETWORK.search, scored.failures_above(stem).values())):
+            return "A cell needed the network, and the sandbox has none"
+        return ""
