@@ -122,9 +122,11 @@ class _Desk:
         return redirect(_link("student", student=key), 303)
 
     def report(self) -> ResponseReturnValue:
+        self._publish()
         return send_from_directory(self._book.folder.resolve(), "report.html")
 
     def feedback(self, page: str) -> ResponseReturnValue:
+        self._publish()
         return send_from_directory(self._book.folder.resolve() / "feedback", page)
 
     def _save_mark(self, question: Question, points: float | None, comment: str) -> None:

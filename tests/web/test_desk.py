@@ -96,6 +96,8 @@ def test_two_markers_cannot_silently_overwrite_each_other(tmp_path, start_markin
         kim.get_by_role("button", name="Overrule Sam").click()
         expect(kim.locator("#finished")).to_be_visible()
         assert marks(book) == dict.fromkeys(ALIKE, (1, "", "Kim"))
+        sam.get_by_role("link", name="Class report").click()
+        expect(sam.locator(".tiles")).to_contain_text(re.compile(r"Final grades\s*2"))
 
 
 def test_a_typing_error_does_not_hide_a_colleagues_mark(tmp_path, start_marking):
@@ -156,6 +158,8 @@ def test_overriding_scores_and_students_text_stays_text(tmp_path, start_marking)
         assert page.locator("#desk :is(img, script)").count() == 0
         page.get_by_role("button", name="Remove override").click()
         expect(page.locator("#total")).to_have_text("1 / 5")
+        page.get_by_role("link", name="their feedback page").click()
+        expect(page.locator("#summary")).to_contain_text("1 out of 5")
     assert marks(book) == {HOSTILE: (1, HOSTILE, "Sam")}
 
 
