@@ -15,7 +15,14 @@ from autograder.build.notebooks import notebook_bytes
 from autograder.bundle import HandoutCell
 
 _HERE = Path(__file__).parent
-_GRADING_CODE = ("*.py", "runtime/**/*.py", "intake/**/*.py", "sandbox/**/*.py", "grading/**/*.py")
+_GRADING_CODE = (
+    "__init__.py",
+    "[!_]*.py",
+    "runtime/**/*.py",
+    "intake/**/*.py",
+    "sandbox/**/*.py",
+    "grading/**/*.py",
+)
 """An allow-list, since an installed copy of the package also carries every assignment's answers."""
 
 _GRADING_NEEDS = ("otter-grader[grading]", "matplotlib", "msgspec", "numpy", "psutil", "scipy")

@@ -69,7 +69,7 @@ Rule = tuple[int, str, *tuple[Arg, ...]]
 class Filter:
     def __init__(self, default: int, rules: Iterable[Rule]) -> None:
         source = pyseccomp.SyscallFilter(default)
-        source.set_attr(pyseccomp.Attr.ACT_BADARCH, pyseccomp.KILL_PROCESS)
+        source.set_attr(pyseccomp.Attr.ACT_BADARCH, ERRNO(errno.ENOSYS))
         for action, names, *conditions in rules:
             for name in names.split():
                 source.add_rule(action, name, *conditions)
