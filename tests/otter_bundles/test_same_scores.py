@@ -56,6 +56,17 @@ EARNS = {
     "shown_figure": "plt.plot([1])\nplt.show()\nplt.plot([2])\nQ = len(plt.gca().lines)",
     "saved_figure": "import os\nplt.savefig('f.png')\nQ = int(os.path.getsize('f.png') > 0)",
     "from_support_files": "import pandas as pd\nQ = len(pd.read_csv('data/a.csv'))",
+    "from_a_wide_table": "Q = int('...' not in repr(pd.DataFrame(np.ones((1, 20)))))",
+    "kept_figure": [
+        "%config InlineBackend.close_figures = False\nplt.plot([1])",
+        "Q = len(plt.gca().lines)\n%config InlineBackend.close_figures = True",
+        CHECK,
+    ],
+    "offscreen_figure": [
+        "import matplotlib\nplt.close('all')\nmatplotlib.use('Agg')\nplt.plot([1])\nplt.show()",
+        "Q = len(plt.gca().lines)",
+        CHECK,
+    ],
     "not_from_their_copy": "Q = int(open('top.txt').read())",
     "from_their_own_folder": "Q = int(open('data/b.txt').read())",
 }

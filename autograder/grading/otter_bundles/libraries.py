@@ -36,7 +36,8 @@ def imported_modules(code: str) -> set[str]:
 class Libraries:
     def __init__(self, bundle: Bundle) -> None:
         self.bundle = bundle
-        self.absent = [each for each in read_packages(bundle.files) if not _is_installed(each)]
+        self.packages = read_packages(bundle.files)
+        self.absent = [each for each in self.packages if not _is_installed(each)]
 
     def prepare(self, samples: Iterable[Upload]) -> list[str]:
         """Return the modules to preload, or raise `UserError` if the assignment needs a missing one.
@@ -61,6 +62,7 @@ class Libraries:
             missing |= {name: packages.get(name, name) for name in unknown}
         if missing:
             raise UserError(lacking(missing.values()))
+        used |= {package.module for package in self.packages if package.certain}
         return sorted(filter(_may_preload, used - self._local_modules(Work("", []))))
 
     def missed_by(self, work: Work) -> list[str]:

@@ -28,7 +28,21 @@ WRAPPER = re.compile(r"\A%%(?:time|capture)[ \t]*$", re.MULTILINE)
 class KernelShell(InteractiveShell):
     """Unlike the shell for our own assignments, it skips nothing that a test could notice."""
 
+    kernel = None
+    """Libraries such as pandas know Jupyter by this attribute."""
+    is_inline = True
+
+    def choose_backend(self, backend: str, **options: object) -> None:
+        self.is_inline = "inline" in backend
+
+    def show_figures(self, *args: object, **kwargs: object) -> None:
+        """Nothing is rendered, but a figure is closed whenever Jupyter would close it."""
+        if self.is_inline and self.config.get("InlineBackend", {}).get("close_figures", True):
+            close_figures()
+
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        if magic_name == "matplotlib":
+            self.choose_backend(line or "inline")
         if magic_name in IDLE_MAGICS:
             return None
         return super().run_line_magic(magic_name, _timed_once(magic_name, line), _stack_depth + 1)
@@ -48,9 +62,7 @@ def _timed_once(magic_name: str, line: str) -> str:
 
 
 class Kernel:
-    def __init__(
-        self, shell: InteractiveShell, run: OtterRun, tell: Callable[[Starting | Failed], None]
-    ) -> None:
+    def __init__(self, shell: KernelShell, run: OtterRun, tell: Callable[[Starting | Failed], None]) -> None:
         self.shell = shell
         self.notebook = run.notebook
         self.dropped = dict(run.dropped)
@@ -61,7 +73,7 @@ class Kernel:
         for index, cell in enumerate(self.notebook.cells):
             if Place(index) not in self.dropped and (failure := self._run_cell(index, cell)):
                 self.tell(Failed(index, failure))
-            close_figures()
+            self.shell.show_figures()
 
     def _run_cell(self, index: int, cell: CodeCell) -> str:
         """Return a description of the error that stopped it, if one did."""

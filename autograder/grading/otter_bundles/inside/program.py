@@ -8,13 +8,13 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+import matplotlib
 import matplotlib.pyplot as plt
 import msgspec
 import numpy as np
-from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.grading.inside import rehearsal
-from autograder.grading.inside.shell import close_figures, ignore, make_shell, reset_streams
+from autograder.grading.inside.shell import ignore, make_shell, reset_streams
 from autograder.grading.messages import CodeCell, Finished
 from autograder.grading.otter_bundles.inside import client
 from autograder.grading.otter_bundles.inside.cases import observe
@@ -24,6 +24,7 @@ from autograder.runtime.seeding import seed_everything
 from autograder.sandbox import Channel
 
 SEED = 0
+JUPYTER_COLUMNS = 20
 REHEARSALS = 8
 REHEARSED_CELL = "compute(5, np.arange(4.0), np.random.default_rng(1))\ndraw(plt.gca())\nplt.hist(sizes)"
 
@@ -40,7 +41,10 @@ def warm() -> None:
     shell.builtin_trap.activate()
     shell.display_pub.publish = shell.display_pub.clear_output = ignore
     shell.db = {}  # Magics such as %cd keep notes there, in a folder that is closed to them.
-    plt.show, plt.pause = close_figures, ignore
+    plt.show, plt.pause, matplotlib.use = shell.show_figures, ignore, shell.choose_backend
+    if pandas := sys.modules.get("pandas"):
+        # It was imported before there was a shell, and so took this for a terminal.
+        pandas.set_option("display.max_columns", JUPYTER_COLUMNS)
     client.install()
     streams = sys.stdin, sys.stdout, sys.stderr
     reset_streams()
@@ -69,7 +73,7 @@ def serve(channel: Channel) -> None:
     run = _decode_run(channel.receive())
     examiner = _Examiner(run.notebook.stems, tell, channel.receive)
     client.Notebook.run_test = examiner.check
-    shell = InteractiveShell.instance()
+    shell = KernelShell.instance()
     sys.path.insert(0, os.getcwd())  # noqa: PTH109
     seed_everything(SEED)
     reset_streams()
