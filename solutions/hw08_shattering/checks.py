@@ -61,6 +61,7 @@ every = hw.function(
 )
 every.public(n=2)
 every.public(n=3)
+every.public(n=0)
 
 
 @every.hidden
@@ -129,6 +130,12 @@ def loops_swapped(hypotheses, points):
     return {tuple(h(x) for h in hypotheses) for x in points}
 
 
+@given.mistake
+def points_sorted(hypotheses, points):
+    """You have the right labels in the wrong places. Which point does label i belong to?"""
+    return {tuple(h(x) for x in sorted(points)) for h in hypotheses}
+
+
 @given.also_right
 def as_unique_rows(hypotheses, points):
     return np.unique([list(map(h, points)) for h in hypotheses], axis=0)
@@ -185,6 +192,12 @@ def copies_split(xs):
     """You are right until a point is repeated. Can one interval give two copies different labels?"""
     ranks = np.argsort(np.argsort(xs, kind="stable"))
     return {tuple(run[rank] for rank in ranks) for run in runs(len(xs))}
+
+
+@intervals.mistake
+def ends_always_on_points(xs):
+    """You are right until all the points are the same. Must the ends of an interval be among the points?"""
+    return {tuple(1 if a <= x <= b else -1 for x in xs) for a in xs for b in xs}
 
 
 @intervals.also_right
@@ -474,6 +487,13 @@ def intervals_one_short(ns, ax):
     draw_curves(ax, n, [n + 1, n * (n + 1) / 2, n * n - n + 2, 2**n])
 
 
+@picture.mistake
+def single_points_left_out(ns, ax):
+    """Your curve for intervals is low. Can an interval begin and end at the same point?"""
+    n = np.array(ns)
+    draw_curves(ax, n, [n + 1, n * (n - 1) / 2 + 1, n * n - n + 2, 2**n])
+
+
 @picture.also_right
 def as_smooth_polynomials(ns, ax):
     n = np.linspace(min(ns), max(ns), 300)
@@ -562,6 +582,12 @@ def one_set_taken_for_all():
     return ["a", "d", "e"]
 
 
+@statements.mistake
+def one_hypothesis_shatters():
+    """One of yours is false. How many labellings of a set of points does a single hypothesis give?"""
+    return ["a", "b", "d"]
+
+
 @statements.also_right
 def as_one_string():
     return "d and a"
@@ -608,6 +634,12 @@ def chance_of_failing(my):
     return 1 - cover_count(my.n, my.k) / 2**my.n
 
 
+@noise.mistake
+def one_dimension_short(my):
+    """That is the chance for hyperplanes through the origin. How many terms does Cover's sum have?"""
+    return cover_count(my.n, my.k - 1) / 2**my.n
+
+
 @noise.also_right
 def as_a_binomial_tail_to_four_figures(my):
     return float(f"{special.bdtr(my.k, my.n - 1, 0.5):.4g}")
@@ -635,6 +667,7 @@ count.public(points=[(0, 0), (4, 1), (5, 4), (1, 3)])
 count.public(points=[(0, 0), (3, 3), (1, 1), (2, 2), (0, 5)])
 count.public(points=grid(3, 3))
 count.public(points=[(7, 7)])
+count.public(points=[(0, 0), (4, 2), (2, 1)])
 count.public(points=grid(6, 3))
 
 
@@ -684,6 +717,14 @@ def each_line_counted_once(points):
     """You treat a line through many points like a line through two. In how many places can it be cut?"""
     pairs = itertools.combinations(points, 2)
     return 2 + 2 * len({frozenset(r for r in points if turn(p, q, r) == 0) for p, q in pairs})
+
+
+@count.mistake
+def touched_points_kept_together(points):
+    """You are right until all the points share a line. Must the points that a line touches get one label?"""
+    pairs = itertools.permutations(points, 2)
+    sides = {frozenset(r for r in points if turn(p, q, r) > 0) for p, q in pairs} | {frozenset()}
+    return len(sides | {frozenset(points) - side for side in sides})
 
 
 @count.also_right

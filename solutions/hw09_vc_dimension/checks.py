@@ -103,6 +103,9 @@ def one_shattered_set_among_many(rng):
         table[:, 0] = np.where(np.arange(len(table)) == 0, 1, -1)
         yield {"table": table}
     yield {"table": planted(rng, 6, [0, 2, 5], 8)}
+    # A threshold on each of two lines: 16 different hypotheses, which shatter only two points.
+    halves = itertools.product(("---", "--+", "-++", "+++"), repeat=2)
+    yield {"table": rng.permutation(as_table(*map("".join, halves)), axis=1)}
 
 
 @dimension.hidden
@@ -114,6 +117,8 @@ def very_poor_and_very_rich_classes(rng):
     cube = rng.permutation(ltcore.all_labellings(int(rng.integers(4, 6))))
     yield {"table": cube}
     yield {"table": cube[1:]}
+    # Every hypothesis agrees on the last point, so not even every single point is shattered.
+    yield {"table": np.column_stack([cube, np.ones(len(cube), dtype=int)])}
 
 
 @dimension.mistake
@@ -601,14 +606,15 @@ def corners_of_a_quadrilateral(rng):
 @halfplanes.hidden
 def one_point_inside_a_triangle(rng):
     sets = [four_scattered(rng, convex=False) for _ in range(8)]
-    far = int(rng.integers(60, 100))
-    sets.append([(0, 0), (far, far - 1), (far - 1, far - 2), (30, -30)])
     yield from in_telling_orders(rng, HALF_PLANES, sets)
 
 
 @halfplanes.hidden
-def three_or_four_points_on_a_line(rng):
+def points_on_a_line_or_very_nearly(rng):
     sets = [slanted(rng, [(0, 0), (int(rng.integers(1, 9)), 0), (9, 0), (x, 3)]) for x in (0, 2, 5, 7, 9)]
+    far = int(rng.integers(60, 100))
+    # The third point is inside the triangle of the others, by about 1/100 of a unit.
+    sets.append([(0, 0), (far, far - 1), (far - 1, far - 2), (30, -30)])
     for _ in range(2):
         steps = distinct(rng, 4, reach=30)
         sets += [

@@ -14,6 +14,7 @@ from .answers import (
     choose_class,
     holdout_bound,
     log_growth_bound,
+    plot_tradeoff,
     sauer_bound,
     size_guesses,
     vc_penalty,
@@ -92,6 +93,7 @@ logarithm.public(n=3, d=2)
 logarithm.public(n=60000, d=4)
 logarithm.public(n=60000.5, d=65)
 logarithm.public(n=10, d=0)
+logarithm.public(n=2.5, d=3)
 
 
 @logarithm.hidden
@@ -126,6 +128,12 @@ def power_formed_first(n, d):
 def power_formed_in_numpy(n, d):
     """numpy overflows without an error. Print your n^d: can you do without forming it?"""
     return np.log(np.power(n, d) + 1)
+
+
+@logarithm.mistake
+def fraction_cut_off(n, d):
+    """You are right only when n is whole. What does `int(2.5)` do?"""
+    return math.log(int(n) ** d + 1)
 
 
 @logarithm.also_right
@@ -181,6 +189,12 @@ def power_formed_first_again(n, d, delta):
     return math.sqrt(8 / n * math.log(4 * ((2 * n) ** d + 1) / delta))
 
 
+@penalty.mistake
+def plus_one_dropped_again(n, d, delta):
+    """You are low when (2n)^d is small. What else is inside the inner brackets?"""
+    return math.sqrt(8 / n * (math.log(4 / delta) + d * math.log(2 * n)))
+
+
 @penalty.also_right
 def with_big_integers(n, d, delta):
     return (8 * (math.log(4 * (2 * n) ** d + 4) - math.log(delta)) / n) ** 0.5
@@ -189,7 +203,7 @@ def with_big_integers(n, d, delta):
 # plot_tradeoff
 
 picture = hw.function("plot_tradeoff", points=2, judged_by=Plot())
-picture.public(ds=[1, 2, 4, 8, 16], errors=[0.4, 0.25, 0.12, 0.08, 0.07], n=20000, delta=0.05)
+picture.public(ds=[1, 2, 4, 8, 16], errors=[0.4, 0.25, 0.12, 0.08, 0.07], n=2000, delta=0.05)
 
 
 def nested_classes(rng, count):
@@ -206,7 +220,8 @@ def nested_classes(rng, count):
 @picture.hidden
 def other_classes(rng):
     yield nested_classes(rng, 5) | {"delta": 1e-6}
-    yield nested_classes(rng, 8)
+    # With few examples and small classes, a slip in delta is large enough to see.
+    yield nested_classes(rng, 6) | {"ds": [1, 2, 3, 4, 6, 7], "n": whole(rng, 300, 900)}
 
 
 def draw_curves(ax, xs, curves):
@@ -229,6 +244,12 @@ def sum_left_out(ds, errors, n, delta, ax):
     draw_curves(ax, ds, [errors, [vc_penalty(n, d, delta) for d in ds]])
 
 
+@picture.mistake
+def delta_shared_too_soon(ds, errors, n, delta, ax):
+    """Your penalty is a little high. Does this plot ask you to share delta among the classes?"""
+    plot_tradeoff(ds, errors, n, delta / len(ds), ax)
+
+
 @picture.also_right
 def with_the_best_class_marked(ds, errors, n, delta, ax):
     penalties = np.vectorize(vc_penalty)(n, ds, delta)
@@ -247,6 +268,15 @@ def lowest_shared_bound(ds, errors, n, delta):
 choose = hw.function("choose_class", points=2, reference=lowest_shared_bound)
 choose.public(ds=[1, 2, 4, 8, 16], errors=[0.4, 0.25, 0.12, 0.08, 0.07], n=20000, delta=0.05)
 choose.public(ds=[50, 3], errors=[0.02, 0.2], n=10**6, delta=0.1)
+choose.public(ds=[1, 10, 40], errors=[0.353, 0.05, 0.04], n=3100, delta=0.1)
+
+
+def close_call(rng):
+    """Return classes among which the simplest wins at the whole of delta, and the next at its share."""
+    ds, n, delta = [1, whole(rng, 5, 9), 30, 60], whole(rng, 5000, 9000), decimal(rng, 0.05, 0.2)
+    extra = [vc_penalty(n, ds[1], share) - vc_penalty(n, 1, share) for share in (delta, delta / len(ds))]
+    errors = [round(0.05 + sum(extra) / 2, 5), 0.05, 0.04, 0.03]
+    return {"ds": ds, "errors": errors, "n": n, "delta": delta}
 
 
 @choose.hidden
@@ -255,6 +285,7 @@ def classes_from_simple_to_rich(rng):
         yield nested_classes(rng, count)
     yield nested_classes(rng, 5) | {"n": whole(rng, 20, 50)}
     yield nested_classes(rng, 3) | {"n": whole(rng, 10**7, 10**8)}
+    yield close_call(rng)
 
 
 @choose.hidden
@@ -282,6 +313,13 @@ def dimension_for_position(ds, errors, n, delta):
     """You have found the right class. Are you asked for its VC dimension, or its place in the list?"""
     i, bound = choose_class(ds, errors, n, delta)
     return ds[i], bound
+
+
+@choose.mistake
+def chosen_before_sharing(ds, errors, n, delta):
+    """You go wrong when two bounds are close. Do you compare the same bounds as the one that you return?"""
+    i, _ = choose_class(ds, errors, n, delta * len(ds))
+    return i, errors[i] + vc_penalty(n, ds[i], delta / len(ds))
 
 
 @choose.also_right
@@ -479,7 +517,7 @@ holdout = hw.function(
     reference=lambda errors, n, delta: ltcore.holdout_bound(min(errors), n, delta, len(errors)),
 )
 holdout.public(errors=[0.1], n=1000, delta=0.05)
-holdout.public(errors=[0.21, 0.17, 0.19, 0.3], n=500, delta=0.1)
+holdout.public(errors=[0.21, 0.17, 0.21, 0.3], n=500, delta=0.1)
 
 
 def tested(rng, errors, low=100, high=5000):
@@ -612,6 +650,12 @@ def nothing_lost_to_the_test_set(risk_after, n, delta):
     return n - 1
 
 
+@split.mistake
+def last_size_not_tried(risk_after, n, delta):
+    """You are right unless it is best to hold out all that you can. What is the last k that you try?"""
+    return min(range(1, max(n - 1, 2)), key=lambda k: holdout_bound([risk_after(n - k)], k, delta))
+
+
 @split.also_right
 def over_training_sizes(risk_after, n, delta):
     promises = [risk_after(m) + math.sqrt(math.log(2 / delta) / 2 / (n - m)) for m in range(1, n)]
@@ -642,7 +686,8 @@ def gaps_beside_each_point(xs, target):
 optimism = hw.function(
     "largest_optimism",
     points=3,
-    judged_by=Values(abs=1e-5),
+    # A little over the stated 1e-5, so that rounding cannot fail a step of exactly that size.
+    judged_by=Values(abs=1.1e-5),
     reference=lambda xs, target: round(gaps_beside_each_point(xs, target)[1].max(), 10),
 )
 optimism.public(xs=np.array([0.9, 0.2, 0.35, 0.95]), target=0.4)
@@ -666,7 +711,8 @@ def worst_at(rng, n, place):
 def crowding_the_target(rng, n):
     """Return a sample on which some threshold looks far worse than it is."""
     target = decimal(rng, 0.4, 0.6, 7)
-    return {"xs": target + (1 + rng.permutation(n)) / 997, "target": target}
+    # The point near 0 keeps the worst threshold off the ends, which have a group of their own.
+    return {"xs": np.append(target + (1 + rng.permutation(n)) / 997, 0.001), "target": target}
 
 
 @optimism.hidden
@@ -685,7 +731,8 @@ def large_samples(rng):
 
 @optimism.hidden
 def samples_that_leave_an_end_bare(rng):
-    yield crowding_the_target(rng, 8)
+    case = crowding_the_target(rng, 8)
+    yield case | {"xs": case["xs"][:-1]}
     for n, place in [(1, "0"), (1, "1"), (4, "0"), (6, "1")]:
         yield worst_at(rng, n, place)
 
@@ -721,7 +768,7 @@ def absolute_gap(xs, target):
 @optimism.also_right
 def with_a_small_step_and_plain_loops(xs, target):
     best = 0
-    for t in [0, 1] + [x + step for x in xs.tolist() for step in (-1e-6, 1e-6)]:
+    for t in [0, 1] + [x + step for x in xs.tolist() for step in (-1e-5, 1e-5)]:
         between = sum(min(t, target) < x <= max(t, target) for x in xs.tolist())
         best = max(best, abs(t - target) - between / len(xs))
     return best
