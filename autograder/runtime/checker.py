@@ -129,9 +129,9 @@ class Checker:
             called = [name for name in record.earlier if name in definition.mentions]
             if failing := [name for name in called if not self._public_trial(name)[1].verdict.passed]:
                 verdict.public_hint = (
-                    f"This calls your {' and '.join(failing)}, which does not pass its own check yet. "
-                    "Start there. In grading, a slip in an earlier answer costs only that answer."
-                )
+                    f"This calls your {' and '.join(failing)}, whose own check is not passing yet. Start "
+                    "there. In grading, a slip in an earlier answer costs only that answer."
+                ) + (verdict.public_hint and f"\nIf the slip is here: {verdict.public_hint}")
         return verdict
 
 

@@ -50,7 +50,9 @@ def _show_collection(value: Any, digits: int | None, items: int) -> str:
         parts.append(f"... {len(value)} in all")
     if isinstance(value, frozenset | dict):
         return "{" + ", ".join(parts) + "}"
-    return ("({})" if isinstance(value, tuple) and not digits else "[{}]").format(", ".join(parts))
+    if isinstance(value, tuple) and not digits:
+        return f"({', '.join(parts)}{',' * (len(value) == 1)})"
+    return f"[{', '.join(parts)}]"
 
 
 def show_arguments(inputs: dict[str, Any], supplied: list[str]) -> str:
