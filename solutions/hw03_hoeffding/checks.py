@@ -36,6 +36,7 @@ draws = hw.function(
     reference=lambda n, mu, trials: (np.arange(n + 1) / n, stats.binom.pmf(np.arange(n + 1), n, mu)),
 )
 draws.public(n=10, mu=0.3, trials=1000)
+draws.public(n=10, mu=0.05, trials=1500)
 
 
 @draws.hidden
@@ -46,7 +47,9 @@ def small_handfuls(rng):
 
 @draws.hidden
 def larger_samples(rng):
-    yield {"n": int(rng.integers(15, 25)), "mu": decimal(rng, 0.03, 0.08), "trials": 1200}
+    # With half a red marble expected, the binomial is furthest from a bell curve.
+    n = int(rng.integers(15, 25))
+    yield {"n": n, "mu": round(0.5 / n, 3), "trials": 2000}
     yield {"n": int(rng.integers(30, 50)), "mu": decimal(rng, 0.6, 0.75), "trials": 800}
 
 
@@ -68,6 +71,13 @@ def averaged_over_trials(n, mu, trials, rng):
     return (rng.random((trials, n)) < mu).mean(axis=0)
 
 
+@draws.mistake
+def bell_curve_rounded(n, mu, trials, rng):
+    """Your mean and spread are about right, but a bell curve only approximates a count. Can you draw the
+    marbles themselves?"""
+    return np.clip(np.round(rng.normal(n * mu, math.sqrt(n * mu * (1 - mu)), trials)), 0, n) / n
+
+
 @draws.also_right
 def marble_by_marble(n, mu, trials, rng):
     return [sum(rng.random() < mu for _ in range(n)) / n for _ in range(trials)]
@@ -87,11 +97,13 @@ rate = hw.function(
     reference=lambda n, mu, epsilon, trials: ltcore.deviation_probability(n, mu, epsilon),
 )
 rate.public(n=10, mu=0.4, epsilon=0.15, trials=4000)
+rate.public(n=4, mu=0.5, epsilon=0.25, trials=1000)
 
 
 @rate.hidden
 def bins_of_several_kinds(rng):
-    # No sample lies exactly epsilon away: rounding at the boundary is the next question's subject.
+    # Rounding at the boundary is the next question's subject, so only eighths, which are exact, lie on it.
+    yield {"n": 8, "mu": either_colour(rng, 0.375), "epsilon": 0.125, "trials": 1000}
     for n, epsilon in [(5, 0.2513), (8, 0.1513), (12, 0.2013), (20, 0.0613)]:
         yield {"n": n, "mu": either_colour(rng, decimal(rng, 0.25, 0.4)), "epsilon": epsilon, "trials": 4000}
 
@@ -108,6 +120,12 @@ def good_samples_counted(n, mu, epsilon, trials, rng):
     return np.mean(np.abs(sample_fractions(n, mu, trials, rng) - mu) <= epsilon)
 
 
+@rate.mistake
+def boundary_samples_counted(n, mu, epsilon, trials, rng):
+    """You are right unless a sample can lie exactly epsilon from mu. Is such a sample bad?"""
+    return np.mean(np.abs(sample_fractions(n, mu, trials, rng) - mu) >= epsilon)
+
+
 @rate.also_right
 def counted_in_a_loop(n, mu, epsilon, trials, rng):
     return sum(abs(rng.binomial(n, mu) / n - mu) > epsilon for _ in range(trials)) / trials
@@ -120,6 +138,7 @@ exact.public(n=10, mu=0.3, epsilon=0.15)
 exact.public(n=100, mu=0.5, epsilon=0.05)
 exact.public(n=20, mu=0.1, epsilon=0.25)
 exact.public(n=40, mu=0.8, epsilon=0.1)
+exact.public(n=30, mu=0.5, epsilon=0.1333)
 
 
 def off_the_boundary(rng, n, mu):
@@ -145,6 +164,9 @@ def lopsided_bins_and_tiny_samples(rng):
 @exact.hidden
 def samples_exactly_epsilon_away(rng):
     yield {"n": 1000, "mu": 0.5, "epsilon": 0.05}
+    yield {"n": 80, "mu": 0.8, "epsilon": 0.1}
+    # Here a sample is only just bad, so too generous an allowance for rounding loses it.
+    yield {"n": 300, "mu": decimal(rng, 0.3, 0.7), "epsilon": 0.0333}
     for _ in range(15):
         n = int(rng.choice([100, 200]))
         yield {"n": n, "mu": decimal(rng, 0.15, 0.85), "epsilon": decimal(rng, 0.01, 0.1)}
@@ -161,6 +183,20 @@ def rounding_at_the_boundary(n, mu, epsilon):
     """Rounding lets in a sample that is exactly epsilon away. Print `abs(k / n - mu)` at the boundary."""
     reds = np.arange(n + 1)
     return stats.binom.pmf(reds[np.abs(reds / n - mu) > epsilon], n, mu).sum()
+
+
+@exact.mistake
+def rounding_in_the_cutoffs(n, mu, epsilon):
+    """Rounding moves one of your cutoffs by a whole marble. Print `40 * (0.8 - 0.1)`."""
+    first, last = math.ceil(n * (mu - epsilon)), math.floor(n * (mu + epsilon))
+    return stats.binom.cdf(first - 1, n, mu) + stats.binom.sf(last, n, mu)
+
+
+@exact.mistake
+def distance_rounded_to_four_places(n, mu, epsilon):
+    """You miss samples that are only just bad. Epsilon has four decimal places, but does k / n?"""
+    reds = np.arange(n + 1)
+    return stats.binom.pmf(reds[np.round(np.abs(reds / n - mu), 4) > epsilon], n, mu).sum()
 
 
 @exact.mistake
@@ -401,9 +437,10 @@ def from_the_formula(margin, confidence):
 
 @hw.personal(pool=60)
 def client(rng):
-    cost = int(rng.integers(4, 13))
+    # Few interviews and a large remainder, so that part of an interview shows in the fourth figure.
+    cost = int(rng.integers(20, 61))
     return {
-        "budget": cost * int(rng.integers(400, 2500)) + int(rng.integers(cost)),
+        "budget": cost * int(rng.integers(80, 200)) + int(cost * rng.uniform(0.6, 0.8)),
         "cost": cost,
         "confidence": float(rng.choice([0.9, 0.92, 0.95, 0.98, 0.99])),
     }
@@ -427,6 +464,12 @@ def dollars_as_people(my):
 def confidence_as_delta(my):
     """`error_bar` takes the chance of being wrong. Is that what your client stated?"""
     return error_bar(my.budget // my.cost, my.confidence)
+
+
+@margin.mistake
+def part_of_an_interview(my):
+    """You are very close. Does your budget buy a whole number of interviews?"""
+    return error_bar(my.budget / my.cost, 1 - my.confidence)
 
 
 @margin.also_right
@@ -527,6 +570,7 @@ def last_unsafe_size_plus_one(mu, epsilon, delta):
 safe = hw.function("least_safe_size", points=3, reference=last_unsafe_size_plus_one)
 safe.public(mu=0.5, epsilon=0.2, delta=0.1)
 safe.public(mu=0.15, epsilon=0.15, delta=0.12)
+safe.public(mu=0.02, epsilon=0.4, delta=0.1)
 
 
 def jagged_case(rng, low, high):
@@ -549,6 +593,8 @@ def lopsided_bins(rng):
     for _ in range(3):
         yield jagged_case(rng, 0.08, 0.2)
     yield {"mu": 0.01, "epsilon": decimal(rng, 0.3, 0.4), "delta": 0.2}
+    # The first five sizes are good enough and the sixth is not. A longer lull needs a far longer search.
+    yield {"mu": either_colour(rng, 0.03), "epsilon": 0.13, "delta": decimal(rng, 0.145, 0.165, 3)}
 
 
 @safe.mistake
@@ -556,6 +602,15 @@ def first_dip(mu, epsilon, delta):
     """Your n is good enough, but a larger one is not. Where could a search start and never be surprised?"""
     n = 1
     while deviation_probability(n, mu, epsilon) > delta:
+        n += 1
+    return n
+
+
+@safe.mistake
+def a_few_sizes_ahead(mu, epsilon, delta):
+    """Several good sizes in a row prove nothing about the next. From which size on do you have a proof?"""
+    n = 1
+    while any(deviation_probability(size, mu, epsilon) > delta for size in range(n, n + 5)):
         n += 1
     return n
 

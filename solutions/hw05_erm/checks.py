@@ -88,6 +88,12 @@ def positive_at_the_threshold(x, y, M):
 
 
 @risks.mistake
+def no_label_at_the_threshold(x, y, M):
+    """You count an input that equals a threshold as wrong, whatever its label. What is `np.sign(0)`?"""
+    return [np.mean(np.sign(x - i / M) != y) for i in range(1, M + 1)]
+
+
+@risks.mistake
 def mistakes_counted(x, y, M):
     """These are numbers of mistakes. What turns a count into a risk?"""
     return grid_risks(x, y, M) * len(x)
@@ -209,6 +215,7 @@ SMALL_SAMPLE = {"x": np.array([0.05, 0.21, 0.37, 0.43, 0.58, 0.7, 0.93]), "y": n
 split = hw.function("split_excess", points=3, judged_by=Values(abs=1e-8), reference=split_by_ltcore)
 split.public(**SMALL_SAMPLE, M=5, **problem(5, 2, 0.5))
 split.public(**SMALL_SAMPLE, M=2, **problem(5, 2, 0.5))
+split.public(**SMALL_SAMPLE, M=3, **problem(2, 3, 0.96))
 
 
 @split.hidden
@@ -252,6 +259,13 @@ def excess_for_estimation(x, y, M, risk, bayes_risk):
     return split_excess(x, y, M, risk, bayes_risk)[0], risk(erm_grid(x, y, M)) - bayes_risk
 
 
+@split.mistake
+def zero_in_the_grid(x, y, M, risk, bayes_risk):
+    """Your h* can be a threshold that is not in the class. Which is the smallest one in the grid?"""
+    least = risk(np.arange(M + 1) / M).min()
+    return least - bayes_risk, risk(erm_grid(x, y, M)) - least
+
+
 @split.also_right
 def from_the_three_risks(x, y, M, risk, bayes_risk):
     true_risks = risk(np.linspace(0, 1, M + 1)[1:])
@@ -261,7 +275,7 @@ def from_the_three_risks(x, y, M, risk, bayes_risk):
 # plot_split
 
 picture = hw.function("plot_split", points=2, judged_by=Plot())
-picture.public(**SMALL_SAMPLE, sizes=[2, 3, 4, 5, 6], **problem(5, 2, 0.5))
+picture.public(**SMALL_SAMPLE, sizes=[2, 3, 5, 7, 8], **problem(5, 2, 0.5))
 
 
 @picture.hidden
@@ -299,6 +313,13 @@ def all_in_one_call(x, y, sizes, risk, bayes_risk, ax):
     ax.set_xlabel("thresholds")
     ax.set_ylabel("risk above Bayes")
     ax.legend(["total", "estimation", "approximation"])
+
+
+@picture.also_right
+def ties_broken_upwards(x, y, sizes, risk, bayes_risk, ax):
+    least = np.array([risk(np.arange(1, M + 1) / M).min() for M in sizes])
+    learned = risk(np.array([1 - np.argmin(grid_risks(x, y, M)[::-1]) / M for M in sizes]))
+    draw_curves(ax, sizes, [least - bayes_risk, learned - least, learned - bayes_risk])
 
 
 # always_true

@@ -89,8 +89,8 @@ def exact_parts(
 which_model = r"""
 With two examples take the flat line: its error is about $0.50 + 0.25 = 0.75$, against about
 $0.21 + 1.7 = 1.9$. The straight line has less bias, but two nearby points can tilt it wildly, and that
-variance costs far more than the bias saves. With twenty examples both variances are about 0.03, the biases
-have hardly moved, and the straight line wins by about 0.22 to 0.53. So the right class depends on how much
+variance costs far more than the bias saves. With twenty examples both variances are about 0.025, the biases
+have hardly moved, and the straight line wins by about 0.22 to 0.52. So the right class depends on how much
 data there is, and not only on the curve. The friend has described the approximation error. Bias belongs to
 the *average fit*, which depends on the learner and on $n$: it is 0.207 at $n = 2$, and since an average of
 lines is a line, 0.196 is only a floor under it.

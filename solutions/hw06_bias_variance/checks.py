@@ -69,6 +69,12 @@ def squares_not_weighted(values, probabilities):
     return mean, np.mean((values - mean) ** 2)
 
 
+@moments.mistake
+def spread_around_the_plain_average(values, probabilities):
+    """Your mean is right. Is it the same mean that you measure the distances from?"""
+    return probabilities @ values, probabilities @ (values - np.mean(values)) ** 2
+
+
 @moments.also_right
 def from_the_second_moment(values, probabilities):
     first, second = (
@@ -117,6 +123,12 @@ def variance_scaled_like_a_mean(my):
     return 1 - my.variance / (2 * my.n * my.mean**2)
 
 
+@alpha.mistake
+def average_taken_as_too_steady(my):
+    """Dividing a sum by n divides its variance by n squared. What was the variance of the sum?"""
+    return my.mean**2 / (my.mean**2 + my.variance / my.n**2)
+
+
 @alpha.also_right
 def minimised_numerically(my):
     found = optimize.minimize_scalar(lambda a: (1 - a) ** 2 * my.mean**2 + a**2 * my.variance / my.n)
@@ -133,8 +145,10 @@ line = hw.function(
 
 @line.probe
 def at_new_points(fit_line, x, y, points):
-    """Fits to x and y, then calls the returned predictor on points."""
-    return fit_line(x, y)(points)
+    """Fits to x and y, then calls that predictor on points. Another fit in between must not change it."""
+    predictor = fit_line(x, y)
+    fit_line(x.copy(), y + 1)
+    return predictor(points)
 
 
 line.public(x=np.array([1.0, 3.0]), y=np.array([5.0, 9.0]), points=np.array([0.0, 2.0, 4.0]))
@@ -173,6 +187,14 @@ def divisors_mixed(x, y):
 def first_two_examples_only(x, y):
     """You are right for two examples. What should a third one do to the line?"""
     return fit_line(x[:2], y[:2])
+
+
+@line.mistake
+def weights_shared_between_fits(x, y):
+    """Your predictor changes when another line is fitted. Are its weights kept outside the function?"""
+    global latest_weights
+    latest_weights = np.polyfit(x, y, 1)
+    return lambda points: np.polyval(latest_weights, points)
 
 
 @line.also_right
@@ -230,8 +252,10 @@ rows.public(**table_case(3, 2, 1, np.linspace(0, 1, 12)))
 
 @rows.hidden
 def other_samplers_and_sizes(rng):
-    for n, size in [(1, 12), (2, 3), (between(rng, 25, 40), 1)]:
-        yield table_case(n, decimals(rng, 1, 2) * size, decimals(rng, 2, 4), decimals(rng, 0.5, 2, size))
+    # The first case has enough rows to tell samples of one example from samples of two.
+    for n, size, K in [(1, 12, 700), (2, 3, 200), (between(rng, 25, 40), 1, 200)]:
+        level, tilt = decimals(rng, 1, 2) * size, decimals(rng, 2, 4)
+        yield table_case(n, level, tilt, decimals(rng, 0.5, 2, size)) | {"K": K}
 
 
 @rows.mistake
@@ -402,6 +426,11 @@ def copy_from_the_same_side(x, y):
     return lambda points: np.where(np.greater(points, 0.5), right, left)
 
 
+def always_zero(x, y):
+    """Ignores its sample, and predicts 0 everywhere."""
+    return lambda points: np.zeros(np.shape(points))
+
+
 def exact_test_error(learner, sampler, n, trials):
     """Sum over the four kinds of example, for every sample and every test example."""
     flip = sampler.keywords["flip"]
@@ -422,6 +451,7 @@ tested = hw.function(
     "mean_test_error", points=2, judged_by=mean_of_trials(high=9), reference=exact_test_error
 )
 tested.public(**step_case(2, 0.05))
+tested.public(**step_case(1, 0.0) | {"learner": always_zero, "trials": 100})
 
 
 @tested.hidden
@@ -431,6 +461,8 @@ def with_and_without_noise(rng):
     yield step_case(1, rng.uniform(0.05, 0.2))
     yield step_case(4, rng.uniform(0.25, 0.35))
     yield step_case(5, 0.0) | {"trials": 150}
+    # Here one test example gives an error of 0 or 9, so it is never mistaken for the mean, 4.5.
+    yield step_case(3, 0.1) | {"learner": always_zero, "trials": 100}
 
 
 @tested.mistake
@@ -452,6 +484,13 @@ def fitted_only_once(learner, sampler, n, trials, rng):
     predictor = learner(*sampler(n, rng))
     x, y = sampler(trials, rng)
     return np.mean((predictor(x) - y) ** 2)
+
+
+@tested.mistake
+def one_test_example_reused(learner, sampler, n, trials, rng):
+    """This is the mean error on one particular example. Does each trial get a test example of its own?"""
+    x, y = sampler(1, rng)
+    return np.mean([(learner(*sampler(n, rng))(x) - y) ** 2 for _ in range(trials)])
 
 
 @tested.also_right
@@ -551,7 +590,7 @@ def from_pairs_of_different_fits(table, truth):
 
 def shrunken_mean(x, y, extra):
     """Predicts everywhere the mean of y and of `extra` imaginary zeros."""
-    level = sum(y.tolist()) / (len(y) + extra)
+    level = sum(y) / (len(y) + extra)
     return lambda points: np.zeros(np.shape(points)) + level
 
 
@@ -594,6 +633,9 @@ exact.public(
     learner=partial(shrunken_mean, extra=0), **TWO_INPUTS, probabilities=np.array([0.5, 0.5]), jitter=0.0, n=2
 )
 exact.public(learner=nearby_mean, **TWO_INPUTS, probabilities=np.array([0.25, 0.75]), jitter=0.5, n=2)
+exact.public(
+    learner=partial(shrunken_mean, extra=1), **TWO_INPUTS, probabilities=np.array([0.5, 0.5]), jitter=1.0, n=2
+)
 
 
 @exact.hidden
@@ -641,6 +683,14 @@ def noise_added_to_the_variance(learner, inputs, probabilities, truth, jitter, n
     """Noise in a test label is a third part. By what route does noise reach the variance of the fit?"""
     bias2, variance = exact_parts(learner, inputs, probabilities, truth, 0, n)
     return bias2, variance + jitter**2
+
+
+@exact.mistake
+def one_coin_for_the_whole_sample(learner, inputs, probabilities, truth, jitter, n):
+    """All the labels of a sample move up or down together. How many coins are tossed for n examples?"""
+    kinds = kinds_of_example(inputs, probabilities, truth, jitter)
+    samples = [sample for side in (0, 1) for sample in itertools.product(kinds[side::2], repeat=n)]
+    return parts_over(samples, list(map(chance_of, samples)), learner, inputs, probabilities, truth)
 
 
 @exact.mistake

@@ -124,8 +124,10 @@ fit = hw.function(
 
 @fit.probe
 def fit_at_new_points(fit_polynomial, x, y, degree, points):
-    """Fits to x and y, then calls the returned predictor on points."""
-    return fit_polynomial(x, y, degree)(points)
+    """Fits to x and y, then calls that predictor on points. Another fit in between must not change it."""
+    predictor = fit_polynomial(x, y, degree)
+    fit_polynomial(x.copy(), y + 1, degree)
+    return predictor(points)
 
 
 fit.public(**wiggly_sample(6), degree=2, points=np.array([0.0, 0.3, 0.9]))
@@ -244,6 +246,12 @@ def errors_summed(h, x, y, grid, noise_var):
 def true_risk_at_the_training_inputs(h, x, y, grid, noise_var):
     """Your true risk depends on the sample. Where does a fresh input come from?"""
     return two_risks(h, x, y, x, noise_var)
+
+
+@risks.mistake
+def grid_argument_ignored(h, x, y, grid, noise_var):
+    """Your true risk is the same whichever grid is passed. Did you write `GRID` for `grid`?"""
+    return two_risks(h, x, y, GRID, noise_var)
 
 
 @risks.also_right
@@ -565,8 +573,10 @@ ridge = hw.function(
 
 @ridge.probe
 def ridge_at_new_points(fit_ridge, x, y, degree, penalty, points):
-    """Fits to x and y, then calls the returned predictor on points."""
-    return fit_ridge(x, y, degree, penalty)(points)
+    """Fits to x and y, then calls that predictor on points. Another fit in between must not change it."""
+    predictor = fit_ridge(x, y, degree, penalty)
+    fit_ridge(x.copy(), y + 1, degree, penalty)
+    return predictor(points)
 
 
 ridge.public(**wiggly_sample(5), degree=1, penalty=2.0, points=np.array([0.0, 0.5, 1.0]))
@@ -618,6 +628,15 @@ def wrong_weight_left_free(x, y, degree, penalty):
     return partial(np.polyval, weights)
 
 
+@ridge.mistake
+def only_the_labels_centred(x, y, degree, penalty):
+    """Taking the mean out of y does not make w_0 free, because the powers of x have means too. Which entry of
+    your penalty matrix belongs to w_0?"""
+    powers = np.vander(x, degree + 1)
+    weights = np.linalg.solve(powers.T @ powers + penalty * np.eye(degree + 1), powers.T @ (y - y.mean()))
+    return lambda points: y.mean() + np.polyval(weights, points)
+
+
 @ridge.also_right
 def with_invented_examples(x, y, degree, penalty):
     rows = np.vstack([np.vander(x, degree + 1, increasing=True), math.sqrt(penalty) * np.eye(degree + 1)[1:]])
@@ -654,6 +673,15 @@ for level in (0.01, 0.5):
         grid=np.linspace(0.05, 0.95, 10),
         noise_var=level,
     )
+
+
+best.public(
+    x=np.linspace(0, 0.5, 6),
+    degree=5,
+    penalties=[10.0, 0.00001, 0.3, 0.01],
+    grid=np.linspace(0.6, 1, 5),
+    noise_var=0.01,
+)
 
 
 def clear_choice(rng, noise_var, decoy):
@@ -704,6 +732,12 @@ def least_variance(x, degree, penalties, grid, noise_var):
 def position_returned(x, degree, penalties, grid, noise_var):
     """That is the position of the best penalty in the list. Which penalty sits there?"""
     return ridge_parts(x, degree, penalties, grid, noise_var).sum(axis=1).argmin()
+
+
+@best.mistake
+def judged_at_the_training_inputs(x, degree, penalties, grid, noise_var):
+    """Your choice is the same whichever grid is passed. Over which points is the true risk averaged?"""
+    return penalties[ridge_parts(x, degree, penalties, x, noise_var).sum(axis=1).argmin()]
 
 
 @best.also_right
