@@ -66,7 +66,8 @@ class QuestionTally:
         largest = max(map(len, self.unnamed.values()), default=0)
         if self.question.kind != "written" and attempts >= SUSPECT_STUDENTS and not self.tones["full"]:
             return f"None of the {attempts} students who attempted it has full marks."
-        if largest >= max(SUSPECT_STUDENTS, SUSPECT_SHARE * attempts):
+        # Otter's tests mostly print True or False, so unlike answers often give the same outputs.
+        if self.question.kind != "otter" and largest >= max(SUSPECT_STUDENTS, SUSPECT_SHARE * attempts):
             return f"{largest} students gave the same outputs, which match no named mistake."
         return ""
 

@@ -131,6 +131,10 @@ def test_feedback_explains_public_failures_and_holds_nothing_hidden(graded):
     assert "practice" not in page
 
 
+def test_the_report_groups_those_who_failed_alike(graded):
+    assert "Unnamed group 1" in (graded.out / "report.html").read_text()
+
+
 def test_an_untouched_notebook_is_not_attempted(graded):
     assert graded.scores("blank")["total"] == 0
     assert graded.feedback("blank").count("We found no answer here") == len(QUESTIONS)

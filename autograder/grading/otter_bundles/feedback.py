@@ -1,6 +1,7 @@
 """Say how a question went, in words that hold nothing of a hidden case."""
 
 import ast
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -94,7 +95,9 @@ def verdict(
         )
     if status == "wrong" and not any(group.passed for group in groups) and _is_blank(answer):
         status = "not attempted"
-    return Verdict(status, groups)
+    outputs = repr([(each.passed, as_numpy_1(each.got[:MOST_CHARACTERS])) for each in judgements.values()])
+    behaviour = hashlib.sha256(outputs.encode()).hexdigest()[:16] if status == "wrong" else ""
+    return Verdict(status, groups, behaviour=behaviour)
 
 
 def _groups(

@@ -68,8 +68,8 @@ class OtterGrader:
                 continue
             errors = [shown.failures[at] for at in suspects[stem] if at in shown.failures]
             verdict = feedback.verdict(test, scored.of(stem), shown.of(stem), errors, answer)
-            is_all_or_nothing = test.parsed.all_or_nothing and len(test.cases) > 1
-            note = "Every test must pass to earn this question's points." if is_all_or_nothing else ""
+            lost_all = test.parsed.all_or_nothing and len(test.cases) > 1 and not scored.passed(stem)
+            note = "Every test must pass to earn this question's points." if lost_all else ""
             results[test.name] = QuestionResult(test.name, run.score(stem), verdict, answer, note)
         notes += [f"{cause}, which left unscored: {', '.join(names)}." for cause, names in unscored.items()]
         notes += missing_modules({name: each.verdict for name, each in results.items() if each.verdict})
