@@ -1,5 +1,7 @@
 """The judge for pictures: it compares what was drawn, not how."""
 
+import itertools
+import re
 from dataclasses import dataclass
 from typing import Any, get_args, get_type_hints
 
@@ -15,6 +17,7 @@ _EXTRA_SERIES = 5
 _END_SLACK = 0.05
 _FEWEST_CURVE_POINTS = 5
 _MAX_SERIES = 500
+_STEM = re.compile(r"\b[^\W\d_]{4}")
 
 
 def is_drawing(data: Any) -> bool:
@@ -87,22 +90,25 @@ class Plot(Judge):
         if not wanted["series"]:
             return ""
         to_unit_square = _Frame(wanted)
-        unused = [(kind, to_unit_square(_aligned(xy, got, wanted))) for kind, _, xy in got["series"]]
-        lone_groups = [
-            kind for kind in ("points", "bars") if [s[0] for s in wanted["series"]].count(kind) == 1
+        unused = [
+            (kind, label, to_unit_square(_aligned(xy, got, wanted))) for kind, label, xy in got["series"]
         ]
+        kinds = [kind for kind, _, _ in wanted["series"]]
+        lone_groups = [kind for kind in ("points", "bars") if kinds.count(kind) == 1]
+        labels = []
         for kind, label, xy in wanted["series"]:
             target = to_unit_square(xy)
-            match = next((i for i, drawn in enumerate(unused) if self._matches(*drawn, kind, target)), None)
-            pieces = [drawn for drawn_kind, drawn in unused if drawn_kind == kind]
-            if match is not None:
-                del unused[match]
+            matches = [i for i, (k, _, drawn) in enumerate(unused) if self._matches(k, drawn, kind, target)]
+            pieces = [drawn for drawn_kind, _, drawn in unused if drawn_kind == kind]
+            if matches:
+                their_label = unused.pop(matches[0])[1]
+                labels += [(their_label, label)] if len(matches) == 1 else []
             elif kind in lone_groups and pieces and self._same_points(np.concatenate(pieces), target):
                 unused = [drawn for drawn in unused if drawn[0] != kind]
             else:
                 return _describe_missing(kind, label, xy)
-        extras = sum(kind != "vertical" or "bars" not in lone_groups for kind, _ in unused)
-        return f"There are {extras} series too many." if extras > _EXTRA_SERIES else ""
+        extras = sum(kind != "vertical" or "bars" not in lone_groups for kind, _, _ in unused)
+        return f"There are {extras} series too many." if extras > _EXTRA_SERIES else _swapped_labels(labels)
 
     def _matches(self, kind: str, drawn: np.ndarray, target_kind: str, target: np.ndarray) -> bool:
         if target_kind in ("horizontal", "vertical"):
@@ -167,6 +173,15 @@ def _aligned(xy: np.ndarray, got: dict[str, Any], wanted: dict[str, Any]) -> np.
     theirs, ours = np.array([(place, wanted["x_names"][name]) for name, place in got["x_names"].items()]).T
     nearest = np.abs(xy[:, :1] - theirs).argmin(axis=1)
     return np.column_stack([xy[:, 0] + (ours - theirs)[nearest], xy[:, 1]])
+
+
+def _swapped_labels(labels: list[tuple[str, str]]) -> str:
+    """Any wording will do, unless two series each carry all the other's words and none of their own."""
+    stems = [[set(_STEM.findall(text[:200].lower())) for text in pair] for pair in labels]
+    for (got_a, a), (got_b, b) in itertools.combinations(stems, 2):
+        if a - b and b - a and got_a & (a ^ b) == b - a and got_b & (a ^ b) == a - b:
+            return "The data are right, but two labels in the legend are on each other's series."
+    return ""
 
 
 def _sorted(xy: np.ndarray) -> np.ndarray:

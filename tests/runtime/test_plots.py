@@ -35,6 +35,11 @@ def cities(ax):
     ax.bar(["Oslo", "Lima"], [3, 6])
 
 
+def two_risks(ax, lower="training error", upper="true risk"):
+    ax.plot(X, X, label=lower)
+    ax.plot(X, X + 1, label=upper)
+
+
 def labelled(ax):
     ax.plot(X, X, label="x")
     ax.set(xlabel="x")
@@ -66,6 +71,7 @@ def rooted(ax, x):
         ),
         (cities, lambda ax: ax.bar(["Lima", "Oslo"], [6, 3])),
         (cities, lambda ax: ax.bar([10, 20], [6, 3], tick_label=["Lima", "Oslo"])),
+        (two_risks, lambda ax: two_risks(ax, "empirical risk", "test error")),
         (cloud, lambda ax: [ax.scatter(*point) for point in POINTS]),
         (bars, lambda ax: ax.hist([0, 0, 1, 2, 2, 2], bins=np.arange(4) - 0.5)),
     ],
@@ -90,6 +96,7 @@ def test_style_order_and_grid_do_not_matter(reference, drawn):
         (curve, lambda ax: (curve(ax), ax.set_yscale("log")), "should have a linear scale"),
         (curve, lambda ax: (curve(ax), [ax.axhline(y) for y in range(9)]), "too many"),
         (cities, lambda ax: ax.bar(["Lima", "Oslo"], [3, 6]), "set of bars"),
+        (two_risks, lambda ax: two_risks(ax, "True risk", "Train error"), "each other's series"),
         (classes, cloud, "set of points"),
         (bars, lambda ax: ax.bar([0, 1, 2], [1, 2, 3]), "set of bars"),
         (labelled, lambda ax: ax.plot(X, X), "the x axis has no label"),
