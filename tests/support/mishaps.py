@@ -302,6 +302,10 @@ CELLS_OUT_OF_PLACE = {
         bar("root(math.log(2 / delta) / (2 * n))"),
     ),
     "uses-a-name-from-a-skipped-cell": mishap(poll("assert pathlib.Path and rng.random() < 1")),
+    "reuses-the-names-of-an-experiment": mishap(
+        rewrite("my_margin", "for ax in [1]:\n    shares = [n * ax for n in [1]]\n{old} * shares[0]"),
+        rewrite("breaks_the_guarantee", "{old}\nassert 'fig' not in globals() or breaks_the_guarantee.pop()"),
+    ),
     "answers-in-a-module": mishap(
         rewrite("poll_size", "from helpers import *"),
         with_file(

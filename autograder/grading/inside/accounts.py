@@ -83,7 +83,9 @@ def _is_helper(execution: Execution, statement: Statement) -> bool:
 def _is_disturbed(execution: Execution, needs: set[Statement], reads: set[str]) -> bool:
     if any(s.place in execution.dropped for s in needs):
         return True
-    if any(s.names.has_effects and not s.cell.given for s in execution.executed.keys() - needs):
+    if any(
+        s.names.has_effects and not (s.cell.given or s.is_spare) for s in execution.executed.keys() - needs
+    ):
         return True
     return any(
         execution.last_changed_by[name] not in needs

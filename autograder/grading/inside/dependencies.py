@@ -76,12 +76,15 @@ class Dependencies:
                 return []
             first = min(below, key=lambda statement: statement.is_spare)
             time = self._cell_end[first.place.cell]
-        found = []
+        found: list[Statement] = []
         for statement in reversed(self.in_order(self._changers[name].union(binders))):
-            if self.position[statement] < time:
-                found.append(statement)
-                if name in statement.names.replaces and statement not in self.failures:
-                    break
+            if self.position[statement] >= time:
+                continue
+            if statement.is_spare and any(name in s.names.binds - s.names.reads for s in found):
+                continue  # The student has set the name since, so a slow experiment need not run.
+            found.append(statement)
+            if name in statement.names.replaces and statement not in self.failures:
+                break
         return found
 
     def _is_accident(self, binder: Statement, name: str, reader: Statement) -> bool:

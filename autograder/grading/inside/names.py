@@ -56,8 +56,15 @@ def names_in(node: ast.stmt, code: CodeType, text: str) -> Names:
         )
     names = Names(reads_when_called=later, prepares=bool(PREPARES.search(text)))
     _collect(node, names)
-    if isinstance(node, ast.Assign):
-        names.replaces = {target.id for target in node.targets if isinstance(target, ast.Name)}
+    # The variables of a comprehension or a lambda are its own, and so are a loop's, which it binds first.
+    names.reads &= later.union(code.co_names)
+    match node:
+        case ast.Assign(targets):
+            names.replaces = {name for target in targets for name in _bare_names(target, ast.Store)}
+        case ast.For(target, source):
+            own = _bare_names(target, ast.Store) - _bare_names(source, ast.Load)
+            names.reads -= own
+            names.reads_when_called -= own
     return names
 
 
@@ -93,7 +100,7 @@ def _collect(statement: ast.stmt, names: Names) -> None:
             case ast.AugAssign(target):
                 names.reads |= _owner(target)
             case ast.For(target):
-                names.loops_over |= {part.id for part in ast.walk(target) if isinstance(part, ast.Name)}
+                names.loops_over |= _bare_names(target, ast.Store)
             case ast.Attribute(ctx=ast.Store() | ast.Del()) | ast.Subscript(ctx=ast.Store() | ast.Del()):
                 names.stores_into |= _owner(node)
                 names.has_effects = True
@@ -106,6 +113,12 @@ def _collect(statement: ast.stmt, names: Names) -> None:
                     names.may_change |= {part.id for part in arguments if isinstance(part, ast.Name)}
                     names.has_effects |= isinstance(function, ast.Attribute)
         pending += ast.iter_child_nodes(node)
+
+
+def _bare_names(node: ast.expr, context: type[ast.expr_context]) -> set[str]:
+    return {
+        part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, context)
+    }
 
 
 def _owner(node: ast.expr) -> set[str]:
