@@ -4,6 +4,7 @@ import ctypes
 import functools
 import mmap
 import os
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -54,3 +55,21 @@ def ignore_attribute_changes_under(folder: Path) -> None:
 
     for name in ("chmod", "fchmod", "chown", "utime"):
         setattr(os, name, lenient(getattr(os, name)))
+
+
+def run_shell_commands_in(shell: str) -> None:
+    """A fork that waits for the grader's answer can be interrupted. Bash copes; Debian's /bin/sh gives up."""
+    start = subprocess.Popen.__init__
+
+    @functools.wraps(start)
+    def start_in_shell(process: Any, *args: Any, **options: Any) -> None:
+        if options.get("shell") and not options.get("executable"):
+            options["executable"] = shell
+        start(process, *args, **options)
+
+    def system(command: str) -> int:
+        code = subprocess.call(command, shell=True)
+        return code << 8 if code >= 0 else -code
+
+    setattr(subprocess.Popen, "__init__", start_in_shell)  # noqa: B010
+    setattr(os, "system", system)  # noqa: B010

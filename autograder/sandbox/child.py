@@ -40,6 +40,7 @@ class Launcher:
             roots = paths.readable_roots(plan.preload)
             self._file_rules = landlock.FileRules(roots, closed, Path(plan.folder))
             self._referrals = seccomp.Referrals()
+            allowances.run_shell_commands_in(os.environ["SHELL"])
             allowances.ignore_attribute_changes_under(Path(plan.folder))
         if plan.mode != "unconfined":
             # Or an import could find a name in the grader's own folder, and then fail to read it.

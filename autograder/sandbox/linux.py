@@ -1,5 +1,6 @@
 """The few Linux calls that the standard library does not wrap."""
 
+import contextlib
 import ctypes
 import os
 import struct
@@ -27,8 +28,13 @@ def call(function: str, *arguments: object) -> int:
     return result
 
 
-def adopt_orphans() -> None:
-    call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+def adopt_orphans() -> bool:
+    """Return whether that is possible. It is not under older versions of gVisor."""
+    try:
+        call("prctl", _PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    except OSError:
+        return False
+    return True
 
 
 def forbid_new_privileges() -> None:
@@ -51,5 +57,6 @@ def drop_capabilities(*, keep_reading: bool) -> None:
 
 def look_as(user: int) -> None:
     """Make this thread use files as `user`. Root in a container cannot otherwise inspect their processes."""
-    call("setfsgid", user)
-    call("setfsuid", user)
+    with contextlib.suppress(OSError):  # gVisor has no such calls.
+        call("setfsgid", user)
+        call("setfsuid", user)

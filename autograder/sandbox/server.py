@@ -39,6 +39,7 @@ class _Server:
         self._requests = socket.socket(fileno=plan.requests_fd)
         self._groups: dict[int, _Group] = {}
         self._stopping = False
+        self._adopts_orphans = sys.platform == "linux" and linux.adopt_orphans()
         self._signals, self._signal_writer = socket.socketpair()
         self._signal_writer.setblocking(False)
         signal.set_wakeup_fd(self._signal_writer.fileno(), warn_on_full_buffer=False)
@@ -98,10 +99,13 @@ class _Server:
     def _kill(self, pid: int, group: _Group) -> None:
         try:
             os.killpg(pid, signal.SIGKILL)
+            # Orphans that are not ours to reap may stay in the group as zombies for ever.
+            gone = not self._adopts_orphans
         except (ProcessLookupError, PermissionError):  # macOS gives the second when only zombies are left.
-            if group.status is None:
-                os.kill(pid, signal.SIGKILL)  # It has not made its group yet.
-                return
+            gone = True
+        if group.status is None:
+            os.kill(pid, signal.SIGKILL)  # It may not have made its group yet.
+        elif gone:
             # If the worker is stopping, the death is our doing and must not be blamed on the process.
             if not self._stopping:
                 with contextlib.suppress(OSError):
@@ -126,7 +130,7 @@ def _dead_mans_switch(group: int) -> list[socket.socket]:
 
 
 def main() -> None:
-    plan = msgspec.json.decode(sys.stdin.buffer.read(), type=Plan)
+    plan = msgspec.json.decode(sys.stdin.buffer.readline(), type=Plan)
     del sys.argv[1:]
     with contextlib.suppress(ValueError, OSError):  # Each live process holds several descriptors here.
         _, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -138,8 +142,6 @@ def main() -> None:
         program = importlib.import_module(plan.program)
         program.warm()
         launcher = Launcher(plan, program.serve)
-        if sys.platform == "linux":
-            linux.adopt_orphans()
         gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
         gc.enable()
         _Server(plan, launcher).run()

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import select
 import shutil
 import socket
 import subprocess
@@ -49,12 +50,12 @@ class Worker:
             owner=self._owner,
             requests_fd=theirs.fileno(),
         )
-        with theirs, tempfile.TemporaryFile() as plan_file:
-            plan_file.write(msgspec.json.encode(plan))
-            plan_file.seek(0)
+        # The worker never writes to its standard input, so our end becomes readable only if it dies.
+        self._lifeline, standard_input = socket.socketpair()
+        with theirs, standard_input:
             self._server = subprocess.Popen(
                 [sys.executable, "-P", "-c", _START, *(str(Path(entry).absolute()) for entry in sys.path)],
-                stdin=plan_file,
+                stdin=standard_input.fileno(),
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
@@ -62,6 +63,7 @@ class Worker:
                 env=_environment(self._folder),
                 start_new_session=True,  # It must outlive a killed grader, to clear up.
             )
+        self._lifeline.sendall(msgspec.json.encode(plan) + b"\n")
 
     def __enter__(self) -> Self:
         return self
@@ -82,6 +84,7 @@ class Worker:
                 with their_lease, their_channel:
                     theirs = [their_lease.fileno(), their_channel.fileno()]
                     socket.send_fds(self._requests, [msgspec.json.encode(order)], theirs)
+                self._await_fork(channel)
                 process = Process(order, files, lease=lease, channel=channel, worker_failure=self._failure)
             except (OSError, ValueError) as error:
                 raise self._failure(f"The sandbox could not start a process: {error}.") from error
@@ -94,7 +97,16 @@ class Worker:
             self._server.wait()
             scratch.remove(self._folder)
         self._requests.close()
+        self._lifeline.close()
         self._log.close()
+
+    def _await_fork(self, channel: socket.socket) -> None:
+        """Not every kernel closes the descriptors that were on their way to a worker that has died."""
+        events = select.poll()
+        for source in (channel, self._lifeline):
+            events.register(source, select.POLLIN)
+        if channel.fileno() not in dict(events.poll()):
+            raise self._failure()
 
     def _failure(self, summary: str = "The sandbox failed.") -> SandboxFailure:
         size = os.fstat(self._log.fileno()).st_size

@@ -11,6 +11,8 @@ import threading
 import time
 from pathlib import Path
 
+from autograder.sandbox import linux
+
 MODULES = [ctypes, os, signal, socket, subprocess, sys, threading, time]
 
 
@@ -20,7 +22,7 @@ def warm():
 
 def serve(channel):
     names = {module.__name__: module for module in MODULES}
-    names.update(Path=Path, channel=channel, __name__="__main__")
+    names.update(Path=Path, c=linux.call, channel=channel, __name__="__main__")
     main = vars(sys.modules["__main__"])
     main.update(names)
     while True:

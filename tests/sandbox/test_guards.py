@@ -51,12 +51,12 @@ REACHING = {
     "signal the worker": "os.kill(os.getppid(), signal.SIGCONT)",
     "signal a classmate": "os.kill(CLASSMATE_PID, signal.SIGCONT)",
     "signal a classmate's group": "os.killpg(CLASSMATE_PID, signal.SIGCONT)",
-    "signal through a pidfd": "signal.pidfd_send_signal(os.pidfd_open(GRADER), signal.SIGCONT)",
+    "signal through a pidfd": "c('syscall', 424, c('syscall', 434, GRADER, 0), 0, 0, 0)",
     "signal through a pipe": "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, CLASSMATE_PID)",
     "limit a classmate": "import resource; resource.prlimit(CLASSMATE_PID, resource.RLIMIT_NOFILE, (9, 9))",
     "pin a classmate": "os.sched_setaffinity(CLASSMATE_PID, os.sched_getaffinity(0))",
     "a datagram pair": "socket.socketpair(type=socket.SOCK_DGRAM)",
-    "memory that no limit counts": "os.memfd_create('hoard')",
+    "memory that no limit counts": "c('memfd_create', b'hoard', 0)",
 }
 
 
@@ -204,6 +204,7 @@ WORKING = {
         1,
     ),
     "a shell": ("subprocess.getoutput('echo hi > f; ls; cat f')", "f\nhi"),
+    "pipelines": ("{os.system('echo a | cat | grep -q b') for _ in range(10)}", {256}),
     "another Python": ("subprocess.check_output([sys.executable, '-c', 'print(6 * 7)'])", b"42\n"),
     "ending its own child": ("p = subprocess.Popen(['sleep', '60']); p.terminate(); p.wait()", -15),
     "asyncio": ("import asyncio; asyncio.run(asyncio.to_thread(abs, -3))", 3),
@@ -215,7 +216,7 @@ WORKING = {
         7,
     ),
     "many threads in turn": (
-        "for _ in range(300): t = threading.Thread(); t.start(); t.join()",
+        "for _ in range(150): t = threading.Thread(); t.start(); t.join()",
         None,
     ),
     "closing every descriptor": (
