@@ -180,9 +180,9 @@ def test_locked_and_deep_folders_are_removed(confined):
     code = """
 os.mkdir('locked', 0o300)
 Path('locked/file').touch()
-for _ in range(1200):
-    os.mkdir('deeper')
-    os.chdir('deeper')
+for _ in range(20):
+    os.mkdir('long' * 60)
+    os.chdir('long' * 60)
 time.sleep(60)
 """
     assert confined(code) == "Ended: disk"

@@ -63,6 +63,11 @@ def test_threads_and_forks_of_the_owner_can_spawn(worker):
     assert [fork.exitcode for fork in forks] == [0, 0, 0]
 
 
+def test_a_folder_deeper_than_pythons_recursion_limit_is_removed(worker):
+    code = "top = os.getcwd()\nfor _ in range(1200): os.mkdir('d'); os.chdir('d')\ntop"
+    assert not Path(evaluate(worker, code).strip("'")).exists()
+
+
 def test_no_descriptor_is_leaked(worker):
     before = psutil.Process().num_fds()
     for _ in range(5):
