@@ -51,8 +51,8 @@ counted = hw.function("empirical_risk", points=1, reference=lambda h, x, y: ltco
 counted.public(h=partial(above, t=0.5), x=np.array([0.1, 0.4, 0.6, 0.9]), y=np.array([-1, 1, 1, 1]))
 counted.public(
     h=partial(between, low=0.2, high=0.6),
-    x=np.array([0.3, 0.9, 0.5, 0.1, 0.7]),
-    y=np.array([-1, 1, 1, -1, -1]),
+    x=np.array([0.3, 0.9, 0.5, 0.1, 0.7, 0.4, 0.8]),
+    y=np.array([-1, 1, 1, -1, -1, 1, -1]),
 )
 
 
@@ -129,6 +129,12 @@ def classifier_ignored(labels, p_plus, p_minus):
     return np.minimum(p_plus, p_minus).sum()
 
 
+@tabled.mistake
+def readings_weighted_equally(labels, p_plus, p_minus):
+    """You average the chance of a mistake at each reading. Are all the readings equally common?"""
+    return np.mean(np.where(labels == 1, p_minus, p_plus) / (p_plus + p_minus))
+
+
 @tabled.also_right
 def from_the_margin(labels, p_plus, p_minus):
     return (1 - labels @ (p_plus - p_minus)) / 2
@@ -155,6 +161,7 @@ def tables_with_ties(rng):
     for size in (3, 6, 8):
         plus = rng.integers(5, 40, size)
         yield table_of(plus, plus + rng.permutation(np.resize([0, 3, -2], size)))
+    yield table_of([7, 30, 12, 50], [7, 2, 11, 4])
 
 
 @labelled.mistake
@@ -173,6 +180,12 @@ def joint_taken_for_posterior(p_plus, p_minus):
 def zeros_for_minus(p_plus, p_minus):
     """You say +1 in the right places. What is the other label in this course?"""
     return (p_plus >= p_minus).astype(int)
+
+
+@labelled.mistake
+def rows_rescaled(p_plus, p_minus):
+    """You scale each row to add up to 1, which forgets how common each label is. Should that matter?"""
+    return np.where(p_plus / p_plus.sum() >= p_minus / p_minus.sum(), 1, -1)
 
 
 @labelled.also_right
@@ -217,6 +230,8 @@ def marked_readings(sample_tiles, n, positive, negative, prior, calls, rng):
         x, y = map(np.asarray, result)
         if x.shape != (n,) or y.shape != (n,):
             raise ValueError(f"x and y should both have shape ({n},), not {x.shape} and {y.shape}.")
+        if len(np.unique(x)) <= 2 < n:
+            raise ValueError("Your tiles share their readings. Each needs a draw of its own.")
         marked.append(x + 2 * y)
     return np.concatenate(marked)
 
@@ -271,6 +286,13 @@ def grouped_by_label(n, positive, negative, prior, rng):
     return x[order], y[order]
 
 
+@tiles.mistake
+def one_reading_for_each_label(n, positive, negative, prior, rng):
+    """Print `x` for 20 tiles. How many numbers does `rng.beta(a, b)` draw when it is given no size?"""
+    y = np.where(rng.random(n) < prior, 1, -1)
+    return np.where(y > 0, rng.beta(*positive), rng.beta(*negative)), y
+
+
 @tiles.also_right
 def tile_by_tile(n, positive, negative, prior, rng):
     y = [1 if rng.random() < prior else -1 for _ in range(n)]
@@ -302,6 +324,23 @@ def risk_on_noisy_step(h, sampler, n):
 estimated = hw.function(
     "estimate_risk", points=1, judged_by=mean_of_trials("n"), reference=risk_on_noisy_step
 )
+
+
+@estimated.probe
+def with_examples_counted(estimate_risk, h, sampler, n, rng):
+    """Calls your function, and counts the examples that it draws."""
+    sizes = []
+
+    def counting_sampler(n, rng):
+        sizes.append(n)
+        return sampler(n, rng)
+
+    estimate = estimate_risk(h, counting_sampler, n, rng)
+    if estimate is not None and sum(sizes) < n:
+        raise ValueError(f"You drew {sum(sizes)} examples from `sampler`, but n is {n}.")
+    return estimate
+
+
 estimated.public(h=partial(above, t=0.6), sampler=partial(noisy_step, step=0.5, noise=0.1), n=5000)
 
 
@@ -313,6 +352,7 @@ def good_and_bad_classifiers(rng):
         (partial(between, low=0.05, high=decimal(rng, 0.5, 0.6)), 0.05),
     ]:
         yield {"h": h, "sampler": partial(noisy_step, step=decimal(rng, 0.45, 0.55), noise=noise), "n": 5000}
+    yield {"h": partial(above, t=0.8), "sampler": partial(noisy_step, step=0.6, noise=0.1), "n": 1000}
 
 
 @estimated.mistake
@@ -325,6 +365,12 @@ def accuracy_estimated(h, sampler, n, rng):
 def labels_from_another_sample(h, sampler, n, rng):
     """Your labels are unrelated to your inputs. Does each call of `sampler` give the same examples?"""
     return empirical_risk(h, sampler(n, rng)[0], sampler(n, rng)[1])
+
+
+@estimated.mistake
+def sample_size_fixed(h, sampler, n, rng):
+    """Your sample has the same size whatever the caller asks for. Where does `n` come in?"""
+    return empirical_risk(h, *sampler(1000, rng))
 
 
 @estimated.also_right
@@ -383,6 +429,12 @@ def density_for_area(t, positive, negative, prior):
     return prior * beta_pdf(t, positive) + (1 - prior) * (1 - beta_pdf(t, negative))
 
 
+@cut.mistake
+def weights_swapped(t, positive, negative, prior):
+    """Your two tails are right, but not their weights. Which kind of tile has the share `prior`?"""
+    return threshold_risk(t, positive, negative, 1 - prior)
+
+
 @cut.also_right
 def with_scipy_stats(t, positive, negative, prior):
     return np.dot([prior, 1 - prior], [stats.beta.cdf(t, *positive), stats.beta.sf(t, *negative)])
@@ -397,6 +449,7 @@ belief = hw.function(
 )
 belief.public(x=np.array([0.2, 0.5, 0.8]), **OUR_FACTORY)
 belief.public(x=np.array([0.3, 0.6]), positive=(4, 2), negative=(2, 3), prior=0.2)
+belief.public(x=np.array([0.001, 0.5]), positive=(12, 2), negative=(12, 1), prior=0.4)
 
 
 def readings(rng, size):
@@ -413,6 +466,8 @@ def cracks_rare_or_common(rng):
     for size in (1, 4, 7):
         yield {"x": readings(rng, size), **rising_and_falling(rng, uneven_prior(rng))}
     yield {"x": readings(rng, 5), "positive": (9, 12), "negative": (2, 1), "prior": uneven_prior(rng)}
+    # Both densities are tiny at 0.999, but their ratio is not.
+    yield {"x": np.array([0.3, 0.999]), "positive": (3, 12), "negative": (1, 12), "prior": uneven_prior(rng)}
 
 
 @belief.mistake
@@ -431,6 +486,19 @@ def not_normalised(x, positive, negative, prior):
 def chance_of_sound(x, positive, negative, prior):
     """Your posterior is low where cracked tiles are common. Which label is it the chance of?"""
     return 1 - posterior(x, positive, negative, prior)
+
+
+@belief.mistake
+def total_not_weighted(x, positive, negative, prior):
+    """The top of your fraction is right. Do your chances of cracked and of sound add up to 1?"""
+    return prior * beta_pdf(x, positive) / (beta_pdf(x, positive) + beta_pdf(x, negative))
+
+
+@belief.mistake
+def total_padded(x, positive, negative, prior):
+    """You are right unless both densities are tiny. Do you add a small number before you divide?"""
+    cracked, sound = prior * beta_pdf(x, positive), (1 - prior) * beta_pdf(x, negative)
+    return cracked / (cracked + sound + 1e-12)
 
 
 @belief.also_right
@@ -469,6 +537,12 @@ def densities_not_weighted(positive, negative, prior, ax):
 def one_weight_for_both(positive, negative, prior, ax):
     """Your curve for cracked tiles is right. What share of the tiles is sound?"""
     draw_two_densities(positive, negative, [prior, prior], ax)
+
+
+@picture.mistake
+def weights_exchanged(positive, negative, prior, ax):
+    """Your curves have the right shapes but the wrong heights. Which should have the area `prior`?"""
+    draw_two_densities(positive, negative, [1 - prior, prior], ax)
 
 
 @picture.also_right
@@ -637,6 +711,12 @@ def only_the_data():
     return ["b", "d", "i"]
 
 
+@known.mistake
+def labelling_function_taken_as_known():
+    """One of these is too many. You have the labels of the crate: do you have those of every other tile?"""
+    return ["b", "d", "e", "g", "h", "i"]
+
+
 @known.also_right
 def as_one_string():
     return "I, G, E, D, B"
@@ -696,6 +776,7 @@ edges.public(**OUR_FACTORY)
 edges.public(positive=(9, 9), negative=(1, 1), prior=0.4)
 edges.public(positive=(3, 3), negative=(2, 2), prior=0.2)
 edges.public(**barely_crossing((10, 11), (2, 2), 1e-8))
+edges.public(**barely_crossing((1, 2), (5, 11), -1e-8))
 
 
 @edges.hidden
@@ -750,6 +831,12 @@ def scan_too_coarse(positive, negative, prior):
 def unweighted_crossings(positive, negative, prior):
     """Your boundaries stay put when the prior changes. Compare the first two pictures."""
     return bayes_boundaries(positive, negative, 0.5)
+
+
+@edges.mistake
+def only_the_ends_compared(positive, negative, prior):
+    """You find nothing when both ends have the same label. Look at the third picture: what lies between?"""
+    return scan_for_boundaries(positive, negative, prior, 2)
 
 
 @edges.also_right

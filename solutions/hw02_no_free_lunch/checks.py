@@ -89,6 +89,12 @@ def only_outer_columns(picture):
     return 1 if (picture[:, 0] == picture[:, -1]).all() else -1
 
 
+@mirror.mistake
+def turned_half_round(picture):
+    """You swap top and bottom as well as left and right. Which axes does your flip reverse?"""
+    return 1 if np.array_equal(picture, np.flip(picture)) else -1
+
+
 @mirror.also_right
 def row_by_row(picture):
     return 2 * all(row == row[::-1] for row in picture.tolist()) - 1
@@ -136,6 +142,7 @@ total = hw.function(
 total.public(bits=1)
 total.public(bits=3)
 total.public(bits=7)
+total.public(bits=10)
 
 
 @total.hidden
@@ -146,7 +153,7 @@ def few_bits(rng):
 
 @total.hidden
 def enormous_counts(rng):
-    for bits in (6, int(rng.integers(8, 11)), 11):
+    for bits in (6, int(rng.integers(8, 10)), 11):
         yield {"bits": bits}
 
 
@@ -166,6 +173,12 @@ def inputs_squared(bits):
 def numpy_overflow(bits):
     """Your formula is right, but numpy's integers wrap round after 63 bits. Which integers never do?"""
     return np.power(2, 2**bits)
+
+
+@total.mistake
+def power_of_floats(bits):
+    """Your formula is right, but a float cannot hold the largest counts. Which power keeps integers?"""
+    return math.pow(2, 2**bits)
 
 
 @total.also_right
@@ -446,6 +459,12 @@ def errors_added(learner, bits, family, x):
     return average_error(learner, bits, family, x) * len(family)
 
 
+@average.mistake
+def draw_assumed(learner, bits, family, x):
+    """You always return 1/2. Must that be the average when the family holds only some of the targets?"""
+    return 0.5
+
+
 @average.also_right
 def all_at_once(learner, bits, family, x):
     targets, seen = np.array(family), np.unique(x)
@@ -628,6 +647,7 @@ def chance_of_no_mistake(h, target, n, trials):
 
 fooled = hw.function("fooled_rate", points=2, judged_by=mean_of_trials(), reference=chance_of_no_mistake)
 fooled.public(h=FIRST_PIXEL, target=PIXELS_VOTE, n=4, trials=3000)
+fooled.public(h=(1, -1, -1, 1), target=(1, -1, -1, -1), n=2, trials=3000)
 
 
 @fooled.hidden
@@ -656,6 +676,12 @@ def single_examples_counted(h, target, n, trials, rng):
 def exposures_counted(h, target, n, trials, rng):
     """This is the share of samples that show h to be wrong. Which samples fool you?"""
     return np.not_equal(h, target)[rng.integers(len(h), size=(trials, n))].any(axis=1).mean()
+
+
+@fooled.mistake
+def last_input_never_drawn(h, target, n, trials, rng):
+    """Print the largest input that you ever draw. Does `rng.integers` include its upper end?"""
+    return np.equal(h, target)[rng.integers(len(h) - 1, size=(trials, n))].all(axis=1).mean()
 
 
 @fooled.also_right

@@ -70,6 +70,12 @@ def nobody_perfect(M, n, mu):
     return (1 - (1 - mu) ** n) ** M
 
 
+@perfect.mistake
+def chances_added_and_capped(M, n, mu):
+    """Adding the teams' chances counts a contest twice when two are perfect. Try the opposite event."""
+    return min(1, M * (1 - mu) ** n)
+
+
 @perfect.also_right
 def from_two_binomials(M, n, mu):
     return stats.binom.sf(0, M, stats.binom.pmf(0, n, mu))
@@ -114,6 +120,12 @@ def worst_team_wins(M, n, mu, trials, rng):
 def best_contest_of_each_team(M, n, mu, trials, rng):
     """You return one number for each team. Along which axis do the teams of one contest lie?"""
     return rng.binomial(n, mu, (trials, M)).min(axis=0) / n
+
+
+@scores.mistake
+def right_answers_counted(M, n, mu, trials, rng):
+    """Try one team with a small mu. Is mu the chance of a right answer, or of a mistake?"""
+    return rng.binomial(n, 1 - mu, (trials, M)).min(axis=1) / n
 
 
 @scores.also_right
@@ -382,6 +394,12 @@ def visited_lines_counted():
     return ["a", "c", "d", "e"]
 
 
+@holds.mistake
+def shortlist_counted():
+    """One of these is too many. Would another sample have given you the same M candidates?"""
+    return ["a", "b", "c", "e"]
+
+
 @holds.also_right
 def as_one_string():
     return "E, C and A"
@@ -434,6 +452,9 @@ def contest_won_by(rng, position, size, flipped):
 def one_hypothesis_is_perfect(rng):
     for position, size in [(0, 1), (3, 4), (2, 5), (0, 3)]:
         yield contest_won_by(rng, position, size, flipped=0)
+    # The first hypothesis says +1 as often as it should, but in the wrong places.
+    hypotheses = [partial(below, t=0.5), *THREE_CUTS]
+    yield {"hypotheses": hypotheses, "x": np.array([0.1, 0.4, 0.6, 0.7]), "y": np.array([-1, -1, 1, 1])}
 
 
 @learn.hidden
@@ -466,6 +487,12 @@ def risk_returned(hypotheses, x, y):
 def counted_from_one(hypotheses, x, y):
     """You are one place out. What is the position of the first item in a Python list?"""
     return np.argmin([np.mean(h(x) != y) for h in hypotheses]) + 1
+
+
+@learn.mistake
+def mistakes_cancel(hypotheses, x, y):
+    """You add up differences between labels. What do a miss and a false alarm come to together?"""
+    return np.argmin([abs(np.sum(h(x) - y)) for h in hypotheses])
 
 
 @learn.also_right
@@ -503,6 +530,14 @@ def bits_taken_for_class_size(bits, risks, n, delta, ax):
 def plotted_against_position(bits, risks, n, delta, ax):
     """Your x axis counts 0, 1, 2, ... What does `ax.plot` use for x when it is given only one list?"""
     draw_three_curves(range(len(bits)), risks, [penalty(2**size, n, delta) for size in bits], ax)
+
+
+@picture.mistake
+def class_size_overflows(bits, risks, n, delta, ax):
+    """Your penalty goes missing past 62 bits. Can one of numpy's integers hold 2 to such a power?"""
+    with np.errstate(all="ignore"):
+        penalties = np.sqrt(np.log(2 * 2 ** np.array(bits) / delta) / (2 * n))
+    draw_three_curves(bits, risks, penalties, ax)
 
 
 @picture.also_right
