@@ -4,9 +4,12 @@ import contextlib
 import importlib
 import io
 import os
+import signal
 import sys
 import time
 import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from types import FunctionType
 
@@ -15,12 +18,28 @@ import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.bundle import Bundle
+from autograder.grading.settings import Settings
 from autograder.runtime.checker import Checker
 from autograder.runtime.local import LocalStudent
 from autograder.runtime.observe import reachable_names
-from autograder.runtime.protocol import Request
+from autograder.runtime.protocol import Request, Stopped
 from autograder.runtime.records import Record
 from autograder.runtime.values import Values
+
+ENDLESS_SECONDS = 2
+"""The course's code takes milliseconds, so what runs this long is charged the grader's whole limit."""
+
+
+def _within_limit(action: Callable[[], object], limit: float) -> tuple[object, float]:
+    """Return what the action gave and its CPU time, or None and the limit if it seems endless."""
+    signal.signal(signal.SIGPROF, signal.default_int_handler)
+    result, started = None, time.process_time()
+    signal.setitimer(signal.ITIMER_PROF, ENDLESS_SECONDS)
+    with contextlib.suppress(Exception, KeyboardInterrupt):
+        result = action()
+    seconds = time.process_time() - started
+    time_left, _ = signal.setitimer(signal.ITIMER_PROF, 0)
+    return (result, seconds) if time_left else (None, limit)
 
 
 class _TimedStudent(LocalStudent):
@@ -29,19 +48,22 @@ class _TimedStudent(LocalStudent):
     def __init__(self, namespace: dict, known: dict) -> None:
         super().__init__(namespace)
         self.namespace, self.known, self.seconds = namespace, known, 0.0
+        self.timed_out: set[tuple] = set()
 
     def respond(self, request: Request) -> str:
-        used = map(
-            self.namespace.get, [request.question, *sorted(reachable_names(self.namespace, request.question))]
-        )
-        code = tuple(each.__code__ for each in used if isinstance(each, FunctionType))
-        key = request.question, request.calls, tuple(request.replacements), code
+        attempt = request.question, *request.replacements
+        if attempt in self.timed_out:
+            raise Stopped("endless")
+        names = [request.question, *sorted(reachable_names(self.namespace, request.question))]
+        code = tuple(f.__code__ for f in map(self.namespace.get, names) if isinstance(f, FunctionType))
+        key = attempt, request.calls, code
         if key not in self.known or not code:
-            started = time.process_time()
-            reply = super().respond(request)
-            self.known[key] = reply, time.process_time() - started
+            self.known[key] = _within_limit(partial(super().respond, request), Settings.question_seconds)
         reply, seconds = self.known[key]
         self.seconds += seconds
+        if reply is None:
+            self.timed_out.add(attempt)
+            raise Stopped("endless")
         return reply
 
 
@@ -64,18 +86,15 @@ def _enter_kit(built: Path) -> None:
     importlib.import_module("scipy.stats")
 
 
-def own_seconds(built: Path, notebooks: list[Path]) -> float:
-    """Return the mean CPU time for one submission. Call this in a process of its own."""
+def own_seconds(built: Path, notebooks: list[Path]) -> list[float]:
+    """Return the CPU time of each submission. Call this in a process of its own."""
     _enter_kit(built)
     records = _records(Bundle.load(built / "autograder.zip"))
 
     def run(notebook: Path, known: dict) -> float:
         cells, namespace = _code_cells(notebook), {"__name__": "__main__"}
-        started = time.process_time()
-        for source in (source for source, is_run in cells if is_run):
-            with contextlib.suppress(Exception):
-                exec(source, namespace)
-        cell_seconds = time.process_time() - started
+        runs = [partial(exec, source, namespace) for source, is_run in cells if is_run]
+        cell_seconds = sum(_within_limit(cell, Settings.cell_seconds)[1] for cell in runs)
         student = _TimedStudent(namespace, known)
         Checker(records, student).verdicts()
         plt.close("all")
@@ -84,7 +103,7 @@ def own_seconds(built: Path, notebooks: list[Path]) -> float:
     with contextlib.redirect_stdout(io.StringIO()):
         run(built / "solution" / f"{built.name}.ipynb", {})  # First use is start-up, which is ours to count.
         known: dict = {}
-        return sum(run(notebook, known) for notebook in notebooks) / len(notebooks)
+        return [run(notebook, known) for notebook in notebooks]
 
 
 def check_seconds(built: Path) -> list[tuple[float, str, bool]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from regrade import enlarge
 
 from autograder.grading.batch import cores
-from table.own_code import check_seconds, own_seconds
+from table.own_code import ENDLESS_SECONDS, check_seconds, own_seconds
 from table.timing import ltgrade
 from table.workshop import PLAIN, Graded, Peer, Workshop, apart
 
@@ -62,9 +62,13 @@ def assignments(shop: Workshop) -> Iterator[Row]:
     for assignment in shop.assignments:
         folder = shop.simulated(assignment, shop.students)
         ours = shop.grade(assignment, folder)
-        own = 1000 * apart(own_seconds, shop.built(assignment), _notebooks(folder))
+        notebooks = _notebooks(folder)
+        seconds = apart(own_seconds, shop.built(assignment), notebooks)
+        own = 1000 * statistics.fmean(seconds)
         beyond = 1000 * ours.cost.cpu / shop.students - own
-        peer = shop.otter_run(assignment, _notebooks(folder)[: cores()])
+        # `otter run` has no time limit, so it would never finish a submission that hangs.
+        finishing = [path for path, spent in zip(notebooks, seconds, strict=True) if spent < ENDLESS_SECONDS]
+        peer = shop.otter_run(assignment, finishing[: cores()])
         comparison = _against(ours, peer, "otter run", shop.students)[0]
         measured = (
             f"{ours.cost.wall:.1f} s; {beyond:.0f} ms of CPU each beyond its own {own:.0f} ms; {comparison}"
