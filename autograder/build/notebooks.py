@@ -30,8 +30,8 @@ _HANDING_IN = """\
 ## Handing in
 
 Restart the kernel and run every cell. Passing the public checks is a good sign, but the marks come \
-from hidden checks on other inputs. Then save the notebook, and hand in either the notebook itself or \
-the zip that the last cell makes."""
+from hidden checks on other inputs. Then **save**, and hand in the notebook itself. If your course asks \
+for a zip instead, save first and then run the last cell again: it zips the file as last saved."""
 
 
 def student_cells(loaded: LoadedAssignment) -> list[HandoutCell]:

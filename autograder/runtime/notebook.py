@@ -1,7 +1,9 @@
 """The `grader` in a student's notebook: otter's, made to survive renaming and to print plain text safely."""
 
 import html
+import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +31,32 @@ class Grader(otter.Notebook):  # type: ignore[misc]
             )
         return os.path.relpath(max(saved, key=lambda path: path.stat().st_mtime))
 
-    def export(self, *arguments: Any, **options: Any) -> None:
+    def export(self, nb_path: str | None = None, *arguments: Any, **options: Any) -> None:
         if "google.colab" in str(get_ipython()):
             print("On Colab, hand in the file from File > Download > Download .ipynb.")
-        else:
-            super().export(*arguments, **{"pdf": False, "ignore_log": True} | options)
+            return
+        path = self._resolve_nb_path(nb_path)
+        if unsaved := self._unsaved_answers(Path(str(path))):
+            print(
+                f"NOT EXPORTED: {path}, as saved, lacks the {', '.join(unsaved)} that you last ran.\n"
+                "Save the notebook, then run this cell again. If this message stays, restart the kernel."
+            )
+            return
+        super().export(path, *arguments, **{"pdf": False, "ignore_log": True} | options)
+
+    def _unsaved_answers(self, notebook: Path) -> list[str]:
+        """Otter zips the file on disk, which after Run All may be minutes behind the screen."""
+        shell: Any = get_ipython()
+        history = shell.history_manager.input_hist_raw if shell else []
+        cells = json.loads(notebook.read_bytes())["cells"]
+        saved = {"".join(cell["source"]).strip() for cell in cells}
+        unsaved = []
+        for name in ["student_id", *sorted(path.stem for path in self._kit.glob("tests/*.py"))]:
+            defines = re.compile(rf"^(?:(?:def|class) +{name}\b|{name} *[:=](?!=))", re.MULTILINE)
+            latest = next(filter(defines.search, reversed(history)), None)
+            if latest and latest.strip() not in saved:
+                unsaved.append(name)
+        return unsaved
 
 
 def _report(test: ExceptionTestFile) -> str:

@@ -16,6 +16,7 @@ CHECK = 'grader.check("sample_size")'
 STEPS = {
     "no project": "[importlib.util.find_spec(name) for name in ('ltcore', 'autograder')]",
     "untouched": CHECK,
+    "renamed": "import os\nos.rename('hw03_hoeffding.ipynb', 'my work (1).ipynb')\ngrader.export()",
     "right": SIZE.format(f"print('working'); return np.ceil({FORMULA})") + CHECK,
     "known mistake": SIZE.format(f"return {FORMULA}") + CHECK,
     "earlier slip": "def poll_size(m, c):\n    return sample_size(m, 1 - c)\ngrader.check('poll_size')",
@@ -27,7 +28,7 @@ STEPS = {
     "bad form": "breaks_the_guarantee = 2\ngrader.check('breaks_the_guarantee')",
     "randomness": f"{CHECK}\nfirst = np.random.rand()\n{CHECK}\nfirst != np.random.rand()",
     "all": "grader.check_all()",
-    "renamed": "import os\nos.rename('hw03_hoeffding.ipynb', 'my work (1).ipynb')\ngrader.export()\n" + CHECK,
+    "unsaved": "grader.export()",
 }
 
 
@@ -67,7 +68,8 @@ def session(hw03, tmp_path_factory):
         ("bad form", ["Answer with a list of letters"], []),
         ("randomness", ["True"], []),
         ("all", ["hoeffding_bound is not attempted", "error_bar: not right yet"], []),
-        ("renamed", ["Your code raised ValueError"], []),
+        ("renamed", [], ["NOT EXPORTED"]),
+        ("unsaved", ["NOT EXPORTED: my work (1).ipynb", "sample_size"], ["hoeffding_bound"]),
     ],
 )
 def test_what_the_check_says(session, step, present, absent):
