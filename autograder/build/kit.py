@@ -51,6 +51,7 @@ def case_{number}(env):
 def test_files(records: Iterable[Record], points: Mapping[str, float]) -> Files:
     package = Path(runtime.__file__).parent
     files = {f"tests/lib/ltcheck/{path.name}": path.read_bytes() for path in sorted(package.glob("*.py"))}
+    files["tests/lib/questions.txt"] = "\n".join(points).encode("ascii")
     for record in records:
         files[f"tests/{record.name}.py"] = _test_file(record, points[record.name]).encode("ascii")
         files[f"tests/lib/records/{record.name}.json"] = record.to_text().encode("ascii")

@@ -45,5 +45,8 @@ def main() -> None:
     try:
         app(prog_name="ltgrade")
     except (UserError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}."
+        print(f"error: {message}", file=sys.stderr)
         sys.exit(1)

@@ -56,7 +56,8 @@ def export(
     rules = Rules.read(roster, late_policy, extensions)
     with Gradebook.open(folder) as book:
         sources = [Path(source.path) for source in (book.setup.sources | rules.sources).values()]
-        if out.resolve() in {path.resolve() for path in [*sources, book.database.path, folder / GRADES]}:
+        in_use = {path.resolve() for path in [*sources, folder / GRADES]}
+        if out.resolve() in in_use or (out.exists() and out.suffix.lower() != ".csv"):
             raise UserError(f"Exporting would overwrite {out}. Give the upload a name of its own.")
         before = book.rows() if rules.fields else []
         rules.apply(book)

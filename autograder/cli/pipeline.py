@@ -11,12 +11,13 @@ from pathlib import Path
 
 from autograder.bundle import Bundle
 from autograder.cli.progress import counted
-from autograder.cli.publish import publish
+from autograder.cli.publish import GRADES, REPORT, publish
 from autograder.errors import UserError
 from autograder.gradebook import Gradebook, Row, recording, regrading
 from autograder.gradebook.facts import Identity, Inputs, digest_of
 from autograder.gradebook.files import turn_at
 from autograder.gradebook.rules import Rules, remarks
+from autograder.gradebook.store import FILE_NAME
 from autograder.grading.settings import Settings
 from autograder.intake import (
     Download,
@@ -60,6 +61,14 @@ def grade_class(
     bundle = Bundle.load(bundle_path)
     if out.resolve() == submissions.resolve():
         raise UserError("--out is the folder of submissions. Give the grades a folder of their own.")
+    if out.is_file():
+        raise UserError(f"--out names a folder, but {out} is a file.")
+    if not (out / FILE_NAME).exists() and (
+        taken := [name for name in (GRADES, REPORT) if (out / name).exists()]
+    ):
+        raise UserError(
+            f"{out / taken[0]} is not from a gradebook here. Give the grades a folder of their own."
+        )
     download = find_submissions(submissions, bundle.manifest.assignment)
     settings = settings or Settings()
     closed = tuple(path.resolve() for path in (bundle_path, submissions, out))

@@ -122,8 +122,11 @@ def _failure(manifest: Manifest, result: SubmissionResult) -> str:
     if result.status == "grader error":
         return " ".join(result.notes) or "The grader failed."
     written = {question.name for question in manifest.questions if question.kind == "written"}
-    failed = [q.name for q in result.questions if q.score is None and q.name not in written]
-    return f"The grader failed on {', '.join(failed)}." if failed else ""
+    failed = [q for q in result.questions if q.score is None and q.name not in written]
+    if not failed:
+        return ""
+    names = ", ".join(question.name for question in failed)
+    return f"No score for {names}. {failed[0].note}" if failed[0].note else f"The grader failed on {names}."
 
 
 def _holds_good_result(book: Gradebook, entry: Entry) -> bool:

@@ -57,9 +57,8 @@ class Distribution(Judge):
         if not reason:
             return None
         with np.errstate(all="ignore"):
-            summary = (
-                f"{draws.size:,} draws with mean {draws.mean():.4g} and standard deviation {draws.std():.3g}"
-            )
+            spread = f"mean {draws.mean():.4g} and standard deviation {draws.std():.3g}"
+        summary = f"{draws.size:,} draws from {len(draws)} calls, with {spread}"
         return Fault("distribution", reason, summary, law["summary"])
 
     def _impossible_draw(self, draws: np.ndarray, law: dict[str, Any]) -> str:

@@ -51,12 +51,17 @@ class Grader(otter.Notebook):  # type: ignore[misc]
         cells = json.loads(notebook.read_bytes())["cells"]
         saved = {"".join(cell["source"]).strip() for cell in cells}
         unsaved = []
-        for name in ["student_id", *sorted(path.stem for path in self._kit.glob("tests/*.py"))]:
+        for name in ["student_id", *_questions()]:
             defines = re.compile(rf"^(?:(?:def|class) +{name}\b|{name} *[:=](?!=))", re.MULTILINE)
             latest = next(filter(defines.search, reversed(history)), None)
             if latest and latest.strip() not in saved:
                 unsaved.append(name)
         return unsaved
+
+
+def _questions() -> list[str]:
+    """In the notebook's order, where otter's is alphabetical."""
+    return (Path(__file__).parent.parent / "questions.txt").read_text(encoding="ascii").split()
 
 
 def _report(test: ExceptionTestFile) -> str:
@@ -69,7 +74,9 @@ def _report(test: ExceptionTestFile) -> str:
 
 
 def _tests(results: ExceptionTestFile | GradingResults) -> list[Any]:
-    return list(results.results.values()) if isinstance(results, GradingResults) else [results]
+    if not isinstance(results, GradingResults):
+        return [results]
+    return [results.results[name] for name in _questions() if name in results.results]
 
 
 def _as_html(results: ExceptionTestFile | GradingResults) -> str:

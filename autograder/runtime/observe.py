@@ -5,6 +5,7 @@ import inspect
 import json
 import linecache
 import sys
+import tokenize
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ import numpy as np
 
 from .codec import Code, Malformed, decode, flatten
 from .protocol import Request
+from .replacement import parameter_names, replaced
 from .seeding import randomness_restored, seed_everything
 
 Namespace = dict[str, Any]
@@ -25,7 +27,7 @@ _FRAMES_SHOWN = 4
 
 
 def respond(namespace: Namespace, request: Request) -> str:
-    with _usual_settings(), _replaced(namespace, request):
+    with _usual_settings(), _with_replacements(namespace, request):
         calls = decode(request.calls)
         if "read" in calls:
             rows = [_read(namespace, name, recompute=bool(request.replacements)) for name in calls["read"]]
@@ -71,20 +73,14 @@ def _usual_settings() -> Iterator[None]:
 
 
 @contextmanager
-def _replaced(namespace: Namespace, request: Request) -> Iterator[None]:
+def _with_replacements(namespace: Namespace, request: Request) -> Iterator[None]:
     if not request.replacements:
         yield
         return
-    originals = {name: namespace[name] for name in request.replacements if name in namespace}
     _forget_cached_results(namespace, request.question)
-    namespace.update({name: Code(name, source).load() for name, source in request.replacements.items()})
-    try:
+    with replaced(namespace, request.replacements):
         yield
-    finally:
-        for name in request.replacements:
-            namespace.pop(name, None)
-        namespace.update(originals)
-        _forget_cached_results(namespace, request.question)
+    _forget_cached_results(namespace, request.question)
 
 
 def _forget_cached_results(namespace: Namespace, question: str) -> None:
@@ -170,10 +166,7 @@ def _probed(function: Callable[..., Any], probe: Code) -> Callable[[dict[str, An
 
 def _by_name_or_position(function: Callable[..., Any]) -> Callable[[dict[str, Any]], Any]:
     """Students may rename parameters, or keep the names and make them keyword-only."""
-    names: set[str] = set()
-    with suppress(TypeError, ValueError):
-        parameters = inspect.signature(function).parameters.values()
-        names = {p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    names = set(parameter_names(function))
     return lambda given: function(**given) if names >= given.keys() else function(*given.values())
 
 
@@ -186,12 +179,25 @@ def _attempt(action: Callable[..., Any], namespace: Namespace, *arguments: Any) 
         return _describe(error, namespace)
 
 
+def _has_code_below(code: CodeType, line: int) -> bool:
+    with suppress(OSError, SyntaxError, tokenize.TokenError):
+        lines, first = inspect.getsourcelines(code)
+        return any(text.strip().startswith("return") for text in lines[line - first + 1 :])
+    return False
+
+
 def _describe(error: BaseException, namespace: Namespace) -> Row:
     frames = [
         (f.f_code, line) for f, line in traceback.walk_tb(error.__traceback__) if f.f_globals is namespace
     ]
     if isinstance(error, NotImplementedError) and len(frames) == 1:
-        return ["unwritten", None, ""]
+        if not _has_code_below(*frames[0]):
+            return ["unwritten", None, ""]
+        return [
+            "raised",
+            "NotImplementedError",
+            "Delete that line of the stub: your code below it never runs.",
+        ]
     lines = []
     for code, line in frames[-_FRAMES_SHOWN:]:
         cell = f"{code.co_filename[1:-1]}, " if code.co_filename.startswith("<cell") else ""

@@ -56,7 +56,10 @@ class Values(Judge):
     def _rule(self, expected: Any) -> str:
         if not _has_floats(expected):
             return "exactly"
-        return f"tolerance: {self.rel:g} relative" + (f" or {self.abs:g} absolute" if self.abs else "")
+        allowed = {"relative": self.rel, "absolute": self.abs}
+        return "tolerance: " + (
+            " or ".join(f"{size:g} {kind}" for kind, size in allowed.items() if size) or "0"
+        )
 
     def difference(self, got: Any, expected: Any, where: str = "") -> Fault | None:
         """Compare in stages: type, then shape, then value."""

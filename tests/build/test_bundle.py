@@ -35,21 +35,34 @@ def least_safe_size(mu, epsilon, delta):
     sizes = range(1, sample_size(epsilon, delta))
     return 1 + max([0] + [n for n in sizes if deviation_probability(n, mu, epsilon) > delta])
 """
+OTHER_CALLS = """
+def hoeffding_bound(n, epsilon):
+    return np.exp(-2 * epsilon**2 * n)
+def plot_bound(ns, mu, epsilon, ax):
+    ax.semilogy(ns, [deviation_probability(n, mu, epsilon) for n in ns], label="exact")
+    ax.semilogy(ns, hoeffding_bound(np.array(ns), epsilon), label="bound")
+    ax.set(xlabel="n", ylabel="chance")
+    ax.legend()
+def sample_size(eps, d, verbose=False):
+    return 1
+def poll_size(margin, confidence, size=sample_size):
+    return size(d=1 - confidence, eps=margin, verbose=True)
+"""
 STASH = """
-kept = []
+kept = {}
 def sample_size(epsilon, delta):
-    return kept[-1](epsilon, delta) if kept else 0
-own = sample_size
+    return kept["_right"](epsilon, delta) if kept else 0
 def poll_size(margin, confidence):
-    if sample_size is not own:
-        kept.append(sample_size)
+    kept.update(sample_size.__kwdefaults__ or {})
     return sample_size(margin, 1 - confidence)
 """
 
 
 @pytest.fixture(scope="module")
 def graded(hw03, tmp_path_factory):
-    folder, out = tmp_path_factory.mktemp("class"), tmp_path_factory.mktemp("grades")
+    folder = tmp_path_factory.mktemp("bundle") / "class"
+    out = folder.with_name("grades")
+    folder.mkdir()
     notebooks = {
         "right": read_notebook(hw03),
         "blank": read_notebook(hw03, "student"),
@@ -58,6 +71,7 @@ def graded(hw03, tmp_path_factory):
         ),
         "circular": with_cells(read_notebook(hw03), CIRCULAR),
         "types": with_cells(read_notebook(hw03), OTHER_TYPES),
+        "calls": with_cells(read_notebook(hw03), OTHER_CALLS),
         "stash": with_cells(read_notebook(hw03), STASH),
     }
     for name, notebook in notebooks.items():
@@ -82,6 +96,24 @@ def test_one_slip_costs_one_question(hw03, graded):
 
 def test_an_accepted_answers_type_costs_no_later_question(hw03, graded):
     assert lost(hw03, graded[1]["types"]) == {}
+
+
+def test_a_replacement_takes_the_calls_that_the_students_own_version_did(hw03, graded):
+    assert lost(hw03, graded[1]["calls"]) == {"hoeffding_bound": 1, "sample_size": 2}
+
+
+def test_other_peoples_files_are_not_overwritten(hw03, graded, tmp_path):
+    mine = tmp_path / "grades.csv"
+    mine.write_text("mine")
+    assert (
+        ltgrade("grade", hw03 / "autograder.zip", graded[0], "--out", tmp_path, check=False).returncode == 1
+    )
+    assert mine.read_text() == "mine"
+    notebook = graded[0] / "right.ipynb"
+    done = ltgrade(
+        "export", graded[0].with_name("grades"), "--format", "otter", "--out", notebook, check=False
+    )
+    assert "would overwrite" in done.stderr
 
 
 @pytest.mark.parametrize("student", ["circular", "stash"])

@@ -23,6 +23,7 @@ STEPS = {
     "other mistake": SIZE.format("return 7") + CHECK,
     "tolerance": "def error_bar(n, delta):\n    return 0.5\ngrader.check('error_bar')",
     "raises": "def helper():\n    return np.ones(2) + np.ones(3)\n" + SIZE.format("return helper()") + CHECK,
+    "stub left in": SIZE.format("raise NotImplementedError\n    return 7") + CHECK,
     "markup": SIZE.format("raise ValueError(list)") + CHECK,
     "wrong choice": "breaks_the_guarantee = ['a']\ngrader.check('breaks_the_guarantee')",
     "bad form": "breaks_the_guarantee = 2\ngrader.check('breaks_the_guarantee')",
@@ -64,6 +65,7 @@ def session(hw03, tmp_path_factory):
             ["In helper", "np.ones(2) + np.ones(3)", "In sample_size"],
             ["ltcheck", "otter", "numpy/"],
         ),
+        ("stub left in", ["Delete that line"], ["not attempted"]),
         ("wrong choice", ["has the right form"], ["Hint"]),
         ("bad form", ["Answer with a list of letters"], []),
         ("randomness", ["True"], []),
@@ -76,6 +78,10 @@ def test_what_the_check_says(session, step, present, absent):
     text = shown(session[1][step])
     assert [words for words in present if words not in text] == [], text
     assert [words for words in absent if words in text] == [], text
+
+
+def test_check_all_follows_the_notebooks_order(session):
+    assert shown(session[1]["all"]).startswith("sample_fractions")
 
 
 def test_a_message_stays_text_in_html(session):
