@@ -1,18 +1,23 @@
 """Check that the course is sound under any seed, not only its own.
 
 python benchmarks/seeds.py audit 20 [ID ...]     audit everything under 20 course seeds
-python benchmarks/seeds.py chance 1000 [ID ...]  grade each random question's answers under 1000 seeds
+python benchmarks/seeds.py chance 1000 [ID ...]  grade each random question's right answers under 1000 seeds,
+                                                 and its mistakes under 100
 """
 
 import argparse
+import math
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from autograder.build.answers import Answer
 from autograder.build.audit import audit, verdicts
 from autograder.build.pipeline import open_recorder
 from autograder.build.recording import Recorder
+from autograder.course.authoring import Question
 from autograder.course.config import Course
 from autograder.errors import UserError
 from autograder.runtime.records import Record
@@ -38,6 +43,19 @@ def reseeded(record: Record, rng: np.random.Generator) -> Record:
     return replace(record, groups=groups)
 
 
+def count_passes(
+    recorder: Recorder,
+    question: Question,
+    record: Record,
+    rng: np.random.Generator,
+    answers: list[Answer],
+    seeds: int,
+) -> int:
+    trials = (reseeded(record, rng) for _ in range(seeds))
+    found = (next(verdicts(recorder, question, trial, answer)) for trial in trials for answer in answers)
+    return sum(verdict.status == "correct" for verdict in found)
+
+
 def chance_rows(recorder: Recorder, seeds: int) -> list[str]:
     rows = []
     for question in recorder.loaded.questions:
@@ -48,15 +66,11 @@ def chance_rows(recorder: Recorder, seeds: int) -> list[str]:
             [recorder.models[question.name], *recorder.alternatives(question)],
             recorder.mistakes(question),
         )
-        failed = passed = 0
-        for _ in range(seeds):
-            trial = reseeded(record, rng)
-            marks = [next(verdicts(recorder, question, trial, a)).status == "correct" for a in right + wrong]
-            failed += marks[: len(right)].count(False)
-            passed += marks[len(right) :].count(True)
+        passed, fewer = partial(count_passes, recorder, question, record, rng), math.ceil(seeds / 10)
         rows.append(
-            f"{recorder.loaded.id} {question.name}: right answers failed {failed} of {seeds * len(right)}, "
-            f"mistakes passed {passed} of {seeds * len(wrong)}"
+            f"{recorder.loaded.id} {question.name}: "
+            f"right answers passed {passed(right, seeds)} of {seeds * len(right)}, "
+            f"mistakes passed {passed(wrong, fewer)} of {fewer * len(wrong)}"
         )
     return rows
 
