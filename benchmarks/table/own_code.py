@@ -18,6 +18,7 @@ import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.bundle import Bundle
+from autograder.grading.inside import blank_figures
 from autograder.grading.settings import Settings
 from autograder.runtime.checker import Checker
 from autograder.runtime.local import LocalStudent
@@ -58,6 +59,7 @@ class _TimedStudent(LocalStudent):
         code = tuple(f.__code__ for f in map(self.namespace.get, names) if isinstance(f, FunctionType))
         key = attempt, request.calls, code
         if key not in self.known or not code:
+            blank_figures.stock_up()  # An empty figure is not the student's work.
             self.known[key] = _within_limit(partial(super().respond, request), Settings.question_seconds)
         reply, seconds = self.known[key]
         self.seconds += seconds

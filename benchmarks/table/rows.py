@@ -59,11 +59,15 @@ def nbgrader(shop: Workshop) -> Iterator[Row]:
 
 
 def assignments(shop: Workshop) -> Iterator[Row]:
-    for assignment in shop.assignments:
+    def baseline(assignment: str) -> list[float]:
+        return apart(
+            own_seconds, shop.built(assignment), _notebooks(shop.simulated(assignment, shop.students))
+        )
+
+    for assignment, seconds in shop.for_each_assignment(baseline).items():
         folder = shop.simulated(assignment, shop.students)
         ours = shop.grade(assignment, folder)
         notebooks = _notebooks(folder)
-        seconds = apart(own_seconds, shop.built(assignment), notebooks)
         own = 1000 * statistics.fmean(seconds)
         beyond = 1000 * ours.cost.cpu / shop.students - own
         # `otter run` has no time limit, so it would never finish a submission that hangs.
@@ -103,7 +107,7 @@ def commands(shop: Workshop) -> Iterator[Row]:
     seconds = statistics.median(ltgrade(*export).wall for _ in range(3))
     yield Row(f"`ltgrade export`, {EXPORTED_STUDENTS:,} students", f"{seconds:.2f} s", "1 s", seconds < 1)
 
-    builds = {name: shop.build_seconds(name) for name in shop.assignments}
+    builds = shop.for_each_assignment(shop.build_seconds)
     slowest = max(builds, key=builds.__getitem__)
     measured = (
         f"median {statistics.median(builds.values()):.1f} s; slowest {builds[slowest]:.1f} s (`{slowest}`)"
@@ -134,9 +138,9 @@ def hangs(shop: Workshop) -> Iterator[Row]:
         endless = "def poll_size(margin, confidence):\n    while True:\n        pass"
         notebook["cells"].append({"cell_type": "code", "source": endless, "metadata": {}, "outputs": []})
         path.write_text(json.dumps(notebook))
-    cost = shop.grade(EVERYDAY, folder).cost
+    cost = shop.grade(EVERYDAY, folder, "--question-timeout", 3).cost
     busy = cost.cpu / cost.wall / cores()
-    work = f"{len(notebooks)} submissions of `{EVERYDAY}`, 5% of them with an endless loop"
+    work = f"{len(notebooks)} submissions of `{EVERYDAY}`, 5% of them stopped after 3 s in an endless loop"
     yield Row(
         work, f"{cost.wall:.0f} s, with the cores {busy:.0%} busy", "the other cores keep working", busy > 0.8
     )

@@ -7,7 +7,7 @@ import multiprocessing
 import shutil
 import statistics
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -24,8 +24,10 @@ PLAIN = "plain"
 
 
 def apart(function: Callable[..., Result], *arguments: object) -> Result:
-    """Call a function in a fork, so that the course code that it runs leaves nothing behind."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+    """Call a function in another process, so that the course code that it runs leaves nothing behind."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["__main__", "otter", "scipy.stats"])
+    with ProcessPoolExecutor(1, context) as process:
         return process.submit(function, *arguments).result()
 
 
@@ -91,10 +93,10 @@ class Workshop:
             apart(simulate_class, shipped_course(), assignment, folder, students)
         return folder
 
-    def grade(self, assignment: str, submissions: Path, memory: bool = False) -> Graded:
-        """Run the whole command, on default settings, into a fresh gradebook."""
+    def grade(self, assignment: str, submissions: Path, *options: object, memory: bool = False) -> Graded:
+        """Run the whole command, into a fresh gradebook."""
         out, bundle = self.new_folder(), self.built(assignment) / "autograder.zip"
-        graded = Graded(ltgrade("grade", bundle, submissions, "--out", out, memory=memory), out)
+        graded = Graded(ltgrade("grade", bundle, submissions, "--out", out, *options, memory=memory), out)
         statuses = {row["status"] for row in graded.rows().values()}
         assert statuses.isdisjoint({"grader error", "unreadable", "ambiguous"}), statuses
         return graded
@@ -117,7 +119,12 @@ class Workshop:
         """Give both graders their bytecode and font caches."""
         notebook = next(self.simulated(PLAIN, 1).rglob("*.ipynb"))
         self.otter_run(PLAIN, [notebook])
-        ltgrade("demo", "--students", 1, "--out", self.new_folder())
+        self.grade(PLAIN, notebook)
+
+    def for_each_assignment(self, prepare: Callable[[str], Result]) -> dict[str, Result]:
+        """Do the work around the measurements on every core."""
+        with ThreadPoolExecutor(cores()) as threads:
+            return dict(zip(self.assignments, threads.map(prepare, self.assignments), strict=True))
 
     @cached_property
     def plain_class(self) -> Graded:
