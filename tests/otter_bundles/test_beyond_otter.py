@@ -109,7 +109,7 @@ def test_the_student_is_told_what_was_left_out(graded):
     assert "Your code crashed Python." in graded.feedback("case_crash")
 
 
-@pytest.mark.parametrize("mishap", MISHAPS.keys() - {"quit"})
+@pytest.mark.parametrize("mishap", sorted(MISHAPS.keys() - {"quit"}))
 def test_a_case_that_stops_otter_costs_only_its_own_points(graded, mishap):
     assert graded.scores(f"case_{mishap}") == FULL | {"count": 2, "total": 8}
 
