@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ MAX_DEPTH = 32
 MAX_INTEGER_BITS = 2**18
 MAX_FRACTION_BITS = 2**14
 MAX_TEXT_BYTES = 64 * 2**20
+_NESTED = (list, dict)
 _NUMERIC_KINDS = "biufc"
 
 
@@ -41,8 +44,13 @@ class Code:
 
     def load(self) -> Any:
         namespace: dict[str, Any] = {"__name__": "course_code"}
-        exec(compile(self.source, f"<{self.name}>", "exec", optimize=0), namespace)
+        exec(_compiled(self.source, self.name), namespace)
         return namespace[self.name]
+
+
+@lru_cache(maxsize=1024)
+def _compiled(source: str, name: str) -> CodeType:
+    return compile(source, f"<{name}>", "exec", optimize=0)
 
 
 def encode(value: object, *, lossless: bool = False) -> str:
@@ -135,7 +143,7 @@ def _restore(data: Any, depth: int) -> Any:
     if depth > 2 * MAX_DEPTH:
         raise ValueError("nested too deeply")
     if isinstance(data, list):
-        return [_restore(item, depth + 1) for item in data]
+        return [_restore(item, depth + 1) if type(item) in _NESTED else item for item in data]
     ((tag, body),) = data.items()
     match tag, body:
         case "tuple", list():
