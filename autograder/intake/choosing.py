@@ -1,6 +1,7 @@
 """Pick the one notebook or script to grade from a student's files, and gather what it needs."""
 
 import re
+from contextlib import suppress
 from posixpath import basename, dirname, join, splitext
 
 import msgspec
@@ -12,6 +13,7 @@ from autograder.intake.notebooks import as_text, read_notebook
 from autograder.intake.paths import listed, stem, suffix
 from autograder.intake.recognition import Candidate, imported_names
 from autograder.intake.scripts import read_script
+from autograder.intake.storage import read_entry
 from autograder.intake.unpacking import Unpacked, unpack
 from autograder.intake.written import written_answers
 
@@ -25,6 +27,8 @@ _OTHER_FORMATS = {
     rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf": "an office document",
     rb"version https://git-lfs": "a Git LFS pointer",
 }
+_REACHES_UP = re.compile(r"""\.(?:(?<!\.\.)\.[/\\"'\n]|parent|pardir|dirname\()""")
+_MOST_AUTOSAVES = 5
 _NOTEBOOK_KEY = re.compile(r'"(?:cell_type|nbformat|worksheets)"\s*:')
 
 
@@ -43,6 +47,8 @@ def open_work(upload: Upload, manifest: Manifest) -> Work:
     if lost and not chosen.looks_finished():
         # The missing answers may be in the file that cannot be read, so they earn no zero.
         raise Refused("unreadable", " ".join([*lost[:5], f"{chosen.name} can be read, but lacks answers."]))
+    if unpacked.autosaves and (autosave := _autosave_with_the_work(chosen, unpacked, manifest)):
+        raise Refused("ambiguous", f"{chosen.name} has no answers, but the editor's copy {autosave} has.")
 
     notes = [*unpacked.notes[:5], *list(damaged.values())[:5]]
     passed_over = [
@@ -54,7 +60,20 @@ def open_work(upload: Upload, manifest: Manifest) -> Work:
     ]
     if passed_over:
         notes.append(f"Graded {chosen.name}, and not {listed(passed_over)}.")
-    return msgspec.structs.replace(chosen.work, files=_companions(chosen, unpacked), notes=tuple(notes))
+    work = msgspec.structs.replace(chosen.work, files=_companions(chosen, unpacked), notes=tuple(notes))
+    return _with_files_above(work, chosen, unpacked) if work.files else work
+
+
+def _autosave_with_the_work(chosen: Candidate, unpacked: Unpacked, manifest: Manifest) -> str | None:
+    if not manifest.cells or chosen.answered:
+        return None
+    for entry, archive in unpacked.autosaves[-_MOST_AUTOSAVES:]:
+        with suppress(Refused):
+            limits.enforce(entry.size, limits.NOTEBOOK_BYTES, entry.name, "bytes")
+            copy = _read(entry.name, read_entry(entry, archive), manifest)
+            if copy and copy.answered:
+                return entry.name
+    return None
 
 
 def _read_all(unpacked: Unpacked, manifest: Manifest) -> tuple[list[Candidate], dict[str, str]]:
@@ -117,9 +136,12 @@ def _without_helpers(candidates: list[Candidate]) -> list[Candidate]:
         is_package = basename(script.name) == "__init__.py"
         name = basename(dirname(script.name)) if is_package else paths.original_stem(script.name)
         modules.setdefault(name, []).append(script)
+    notebooks = [each for each in candidates if not each.is_script]
     helpers: set[Candidate] = set()
     for candidate in sorted(candidates, key=lambda each: each.is_script):
         imported = [module for name in imported_names(candidate.code) for module in modules.get(name, [])[:3]]
+        if candidate.run_lines:
+            imported += [each for each in notebooks if basename(each.name) in candidate.run_lines]
         own = [module for module in imported if module is not candidate and candidate.leads(module)]
         # Two scripts may import each other, and one of them must remain.
         if own and len(helpers.union(own)) < len(candidates):
@@ -182,11 +204,7 @@ def _is_same(first: Candidate, other: Candidate, unpacked: Unpacked, manifest: M
 def _companions(chosen: Candidate, unpacked: Unpacked) -> dict[str, bytes]:
     """The other files, placed as the notebook expects them."""
     home = [f"{folder}/" for folder in reversed(paths.folders_of(chosen.name))]
-    others = {
-        name: data
-        for name, data in (unpacked.files | unpacked.zips).items()
-        if name != chosen.name and not paths.is_notebook(name) and f"{name}/" not in home
-    }
+    others = _other_files(chosen, unpacked)
     placed: dict[str, bytes] = {}
     # Nearest first. An LMS takes files one at a time, so those further off may belong here too.
     for folder in (*home, ""):
@@ -197,6 +215,32 @@ def _companions(chosen: Candidate, unpacked: Unpacked) -> dict[str, bytes]:
         original = paths.original_stem(name)
         if original and original != stem(name) and "/" not in name and original in chosen.code:
             placed.setdefault(original + splitext(name)[1], data)
+    return _writable(placed)
+
+
+def _with_files_above(work: Work, chosen: Candidate, unpacked: Unpacked) -> Work:
+    """Keep the student's own layout too, if the code has a path such as `../data`."""
+    path = _outside_zips(chosen.name, 0, unpacked)
+    folder = dirname(path)
+    if not (folder and _REACHES_UP.search(chosen.code) and _fits_on_disk(path)):
+        return work
+    everything = {_outside_zips(n, 0, unpacked): data for n, data in _other_files(chosen, unpacked).items()}
+    above = {
+        n: data for n, data in _writable(everything | {path: b""}).items() if not n.startswith(f"{folder}/")
+    }
+    return msgspec.structs.replace(work, folder=folder, files_above=above) if above else work
+
+
+def _other_files(chosen: Candidate, unpacked: Unpacked) -> dict[str, bytes]:
+    own = {chosen.name, *paths.folders_of(chosen.name)}
+    return {
+        name: data
+        for name, data in (unpacked.files | unpacked.zips).items()
+        if name not in own and (not paths.is_notebook(name) or basename(name) in chosen.run_lines)
+    }
+
+
+def _writable(placed: dict[str, bytes]) -> dict[str, bytes]:
     folders = {folder for name in placed for folder in paths.folders_of(name)}
     return {name: data for name, data in placed.items() if name not in folders and _fits_on_disk(name)}
 

@@ -98,3 +98,7 @@ class Work(msgspec.Struct, frozen=True):
     notes: tuple[str, ...] = ()
     metadata: dict[str, Any] = {}
     """The notebook's own."""
+    folder: str = ""
+    """The notebook's folder within the submission, if its code reaches above that."""
+    files_above: dict[str, bytes] = {}
+    """What it may then reach, by path from the top of the submission."""

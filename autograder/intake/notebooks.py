@@ -56,7 +56,7 @@ def as_table(value: object) -> dict[str, Any]:
 
 
 def read_notebook(name: str, text: str) -> Work:
-    notebook = _decode(name, text)
+    notebook = _decode(name, text.rstrip("\0"))
     if notebook.cells is not None:
         cells = notebook.cells
     elif notebook.worksheets is not None:

@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from posixpath import basename, splitext
 
+AUTOSAVES = frozenset({".ipynb_checkpoints", ".history"})
 CLUTTER = frozenset(
     {
         *("__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini"),
-        *(".ipynb_checkpoints", ".virtual_documents", "__pycache__", ".git", ".idea", ".vscode"),
+        *AUTOSAVES,
+        *(".virtual_documents", "__pycache__", ".git", ".idea", ".vscode"),
         *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".venv", "site-packages", "node_modules"),
     }
 )
@@ -60,7 +62,7 @@ def without_clutter(names: Collection[str]) -> set[str]:
         for name in names
         if name
         and CLUTTER.isdisjoint(name.split("/"))
-        and not basename(name).startswith("._")
+        and not basename(name).startswith(("._", ".~"))
         and not (installed and not installed.isdisjoint([name, *folders_of(name)]))
     }
 

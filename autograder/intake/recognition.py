@@ -17,6 +17,8 @@ _DEFINITION = re.compile(
 )
 _FUNCTION = re.compile(r"^def +(\w+)", re.MULTILINE)
 _IMPORT = re.compile(r"^[ \t]*+(?:from|import|%run|%load)[ \t]+([^\n#]+)", re.MULTILINE)
+_RUN = re.compile(r"(?:%run |run_line_magic\('run', ).*")
+_OPENED_SCRIPT = re.compile(r"""open\(["'][^"'\n]*?(\w+)\.py["']""")
 _CHECK = re.compile(r"""\.check\(\s*["']([\w.-]+)["']\s*\)""")
 _TOP_LEVEL = re.compile(r"\n(?=[^\s#)\]}])")
 _NOT_CODE = ("#", "%", "!", "get_ipython()")
@@ -33,7 +35,8 @@ def code_of(cells: Iterable[Cell]) -> str:
 
 def imported_names(code: str) -> set[str]:
     """Every word of every import, which includes the name of each module that it can load."""
-    return set(re.findall(r"\w+", " ".join(_IMPORT.findall(code))))
+    executed = _OPENED_SCRIPT.findall(code) if "exec(" in code else []
+    return set(re.findall(r"\w+", " ".join(_IMPORT.findall(code) + executed)))
 
 
 def _code_lines(code: str) -> list[str]:
@@ -91,6 +94,10 @@ class Candidate:
     def is_labelled(self) -> bool:
         """Whether the notebook's metadata or check cells name this assignment or its questions."""
         return self._label == self._manifest.assignment or bool(self._checked & self._all_questions)
+
+    @cached_property
+    def run_lines(self) -> str:
+        return "\n".join(_RUN.findall(self.code))
 
     def leads(self, module: "Candidate") -> bool:
         """Whether this is the submission and the module that it imports a helper, and not a test of it."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.intake import limits
-from autograder.intake.model import Refused, Upload
-from autograder.intake.paths import is_notebook, suffix
+from autograder.intake.model import Entry, Refused, Upload
+from autograder.intake.paths import AUTOSAVES, is_notebook, safe_name, suffix
 from autograder.intake.storage import ZIP_ERRORS, link_notes, list_zip, named_apart, read_entry, wanted
 
 _ZIP_START, _DIRECTORY_ENTRY = b"PK", b"PK\x01\x02"
@@ -21,6 +21,8 @@ class Unpacked:
     damaged: dict[str, str] = field(default_factory=dict)
     """Why each file that could not be read was not."""
     notes: list[str] = field(default_factory=list)
+    autosaves: list[tuple[Entry, zipfile.ZipFile]] = field(default_factory=list)
+    """An editor's own copies of notebooks, left unread."""
     _count: int = 0
     _bytes: int = 0
 
@@ -43,6 +45,12 @@ class Unpacked:
             return
         entries = list_zip(archive, Path(name))
         self.notes += link_notes(entries)
+        self.autosaves += [
+            (Entry(safe_name(info.filename), "file", info.file_size, Path(name), position), archive)
+            for position, info in enumerate(archive.infolist())
+            if info.filename.endswith(".ipynb")
+            and not AUTOSAVES.isdisjoint(safe_name(info.filename).split("/"))
+        ]
         members = wanted(entries)
         self._count += len(members)
         self._bytes += sum(member.size for member in members)

@@ -116,6 +116,26 @@ def test_a_damaged_notebook_is_not_replaced_by_an_unfinished_one(readable):
         work_of({"mine.ipynb": RIGHT[:900], "spare.ipynb": readable})
 
 
+@pytest.mark.parametrize("copy", [".ipynb_checkpoints/hw-checkpoint.ipynb", ".history/hw_2026.ipynb"])
+def test_an_editors_copy_matters_only_if_it_alone_has_answers(copy):
+    def work(saved, autosaved):
+        return work_of({"a.zip": zipped({"hw.ipynb": saved, copy: autosaved, ".~hw.ipynb": RIGHT[:99]})})
+
+    assert work(RIGHT, OTHER_ATTEMPT).notes == work(BLANK, BLANK).notes == ()
+    with pytest.raises(Refused, match=f"has no answers, but .* {copy}"):
+        work(BLANK, RIGHT)
+
+
+def test_padding_after_a_notebook_is_ignored():
+    assert work_of({"hw.ipynb": RIGHT + bytes(300)}) == work_of({"hw.ipynb": RIGHT})
+
+
+def test_a_notebook_that_another_runs_is_its_helper():
+    running = notebook([code("%run ./tools.ipynb"), *cells()])
+    work = work_of({"hw.ipynb": running, "tools.ipynb": OTHER_ATTEMPT})
+    assert (work.file_name, work.files, work.notes) == ("hw.ipynb", {"tools.ipynb": OTHER_ATTEMPT}, ())
+
+
 def test_plain_otter_assignments_go_by_otters_metadata():
     manifest = Manifest(1, "lab01", "Lab", (Question("q1", "otter", 1),))
 
