@@ -28,14 +28,15 @@ class Handout:
         self._skipped = {cell.source: _lines(cell.source) for cell in code if cell.role == "skipped"}
         self._given = [cell.source for cell in code if cell.role == "given"]
         self._prose = {cell.source for cell in manifest.cells if not cell.is_code}
-        self._starts_answer = re.compile(rf"\s*def (?:{'|'.join(map(re.escape, self.answers))})\(")
+        names = "|".join(map(re.escape, self.answers))
+        self._starts_answer = re.compile(rf"(?:\s*+#.*)*+\s*(?:def (?:{names})\(|(?:{names}) *=)")
 
     def notebook(self, work: Work) -> Notebook:
         cells = [code for cell in work.cells if (code := self._code(cell))]
         present = {cell.source for cell in work.cells if cell.kind == "code"}
         absent = [source for source in self._given if source not in present]
         cells += [CodeCell(source, 0, restored=True) for source in [*absent, CUSTOMARY_IMPORTS]]
-        return Notebook(cells, self.answers)
+        return Notebook(cells, self.answers, folder=work.folder)
 
     def _code(self, cell: Cell) -> CodeCell | None:
         if cell.kind != "code":

@@ -39,7 +39,12 @@ class CodeCell(msgspec.Struct, frozen=True):
         return lines[min(max(line, 1), len(lines)) - 1].strip()[:120]
 
 
-class Notebook(msgspec.Struct, frozen=True):
+class _Located(msgspec.Struct, frozen=True, kw_only=True):
+    folder: str = ""
+    """Where the code runs, within the scratch folder."""
+
+
+class Notebook(_Located, frozen=True):
     cells: list[CodeCell]
     answers: dict[str, Literal["function", "value"]]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from textwrap import dedent
 
 import msgspec
 
@@ -66,7 +67,7 @@ class SandboxedStudent:
         text = ""
         for cell, first, last in spans:
             if len(text) < MOST_CODE_CHARACTERS and cell in self._lines:
-                text += "\n".join(self._lines[cell][first - 1 : last]).rstrip() + "\n\n"
+                text += dedent("\n".join(self._lines[cell][first - 1 : last])).rstrip() + "\n\n"
         return text[:MOST_CODE_CHARACTERS].rstrip()
 
     def respond(self, request: Request) -> str:

@@ -4,6 +4,7 @@ import copy
 import logging
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from posixpath import join
 from typing import Any
 
 from autograder.bundle import Bundle, Question
@@ -61,7 +62,8 @@ class Grader:
             return our_failure(type(error).__name__)
 
     def _grade(self, work: Work, on_progress: Progress | None) -> SubmissionResult:
-        files = work.files | self.bundle.support_files
+        beside = work.files | self.bundle.support_files
+        files = work.files_above | {join(work.folder, name): data for name, data in beside.items()}
         runner = Runner(self.worker, self.handout.notebook(work), files, self.settings)
         with closing(SandboxedStudent(runner, self.question_seconds)) as student:
             checker = Checker(self.records, student)

@@ -52,6 +52,14 @@ def test_clean_and_harmless_work_gets_no_remarks(mixed):
         assert mixed.result(student).notes == ()
 
 
+def test_the_stored_answer_is_the_one_that_was_graded(mixed):
+    for student, name in [
+        ("broken-choice-below-a-right-one", "breaks_the_guarantee"),
+        ("loop-in-a-main-guard", "poll_size"),
+    ]:
+        assert mixed.question(student, name).answer == mixed.question("right", name).answer
+
+
 def test_an_answer_is_stored_with_its_helpers_and_nothing_else(mixed):
     assert mixed.question("helper-and-import-below", "error_bar").answer == (
         "def error_bar(n, delta):\n    return root(math.log(2 / delta) / (2 * n))\n\n"

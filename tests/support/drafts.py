@@ -6,6 +6,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import indent
 
 import nbformat
 from IPython.core.inputtransformer2 import TransformerManager
@@ -22,6 +23,7 @@ class Draft:
     cells: list
     files: dict = field(default_factory=dict)
     as_script: bool = False
+    folder: str = ""
 
     def find(self, text):
         """Return the index of the first code cell that defines the name `text`, or else holds that text."""
@@ -67,6 +69,21 @@ def move_to_end(target):
 
 def with_file(name, text):
     return lambda draft: draft.files.update({name: text})
+
+
+def in_folder(name):
+    return lambda draft: setattr(draft, "folder", f"{name}/")
+
+
+def inside(header, target, before="", after="", footer=""):
+    """Indent a cell under `header`, between two more statements."""
+
+    def edit(draft):
+        cell = draft.cells[draft.find(target)]
+        body = indent("\n".join(filter(None, [before, cell.source, after])), "    ")
+        cell.source = f"{header}\n{body}\n{footer}"
+
+    return edit
 
 
 def as_markdown(target):
@@ -116,7 +133,7 @@ def write_class(hw03, folder, edits_by_student):
             code = [to_python(cell.source) for cell in draft.cells if cell.cell_type == "code"]
             draft.files["hw.py"] = "\n\n".join(code)
         else:
-            draft.files["hw.ipynb"] = json.dumps(notebook | {"cells": draft.cells})
+            draft.files[f"{draft.folder}hw.ipynb"] = json.dumps(notebook | {"cells": draft.cells})
         for name, text in draft.files.items():
             path = folder / student / name
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """Submissions that are right but for one kind of mishap, each with its fair result."""
 
+import json
 from dataclasses import dataclass
 
 from tests.support.drafts import (
@@ -9,6 +10,8 @@ from tests.support.drafts import (
     delete,
     duplicate,
     export_as_script,
+    in_folder,
+    inside,
     move_to_end,
     reverse,
     rewrite,
@@ -52,6 +55,9 @@ RIGHT_POLL = "def poll_size(margin, confidence):\n    return sample_size(margin,
 WRONG_POLL = "def poll_size(margin, confidence):\n    return sample_size(margin, confidence)"
 BROKEN_POLL = "def poll_size(margin, confidence)\n    return sample_size(margin, 1 - confidence)"
 POLL = ["poll_size"]
+MAIN = 'if __name__ == "__main__":'
+ROOT = "def root(x):\n    return x**0.5"
+MESSY = f"from google.colab import files\n{ROOT}\nprint(root(int(input())))"
 TELLTALE = """\
 def {name}(*arguments):
     seen.append("{name}")
@@ -144,6 +150,18 @@ FAILED_STATEMENTS = {
         loses=POLL,
         says=["syntax error in cell 24"],
     ),
+    "broken-choice-below-a-right-one": mishap(at_end("breaks_the_guarantee = ['oops'")),
+    "typed-below-the-raise": mishap(
+        poll("raise NotImplementedError"),
+        loses=POLL,
+        says=["Delete `raise NotImplementedError` from line 2 of cell 29"],
+    ),
+    "awaits": mishap(
+        bar(
+            "math.sqrt(math.log(K / delta) / (2 * n))",
+            before="import asyncio\nK = await asyncio.sleep(0.01, 2)",
+        )
+    ),
     "prose-in-an-answer-cell": mishap(
         rewrite(
             "error_bar",
@@ -216,6 +234,64 @@ FAILED_STATEMENTS = {
     ),
 }
 
+BLOCKS = {
+    "loop-in-a-main-guard": mishap(
+        inside(MAIN, "poll_size", before="while True: pass"), says=["Line 2 of cell 29 did not finish"]
+    ),
+    "input-in-blocks": mishap(
+        inside(MAIN, "error_bar", before="n = int(input())"),
+        inside("try:", "poll_size", before="n = input()\nprint(n + '!')", footer="except ValueError: pass"),
+        inside("with np.errstate():", "my_margin", before="input()"),
+    ),
+    "loops-in-try-and-with": mishap(
+        inside("try:", "poll_size", before="while True: pass", footer="except KeyboardInterrupt: pass"),
+        inside("with np.errstate():", "my_margin", after="while True: pass"),
+        says=["Line 2 of cell 29 did not finish"],
+    ),
+    "blocks-keep-their-meaning": mishap(
+        scratch(
+            "try:\n    import absent\n    one = 0\nexcept ImportError:\n    one = 1\nelse:\n    one = 0",
+            "try:\n    two = int(input())\nexcept Exception:\n    two = 2",
+            f"{MAIN}\n    pass\nelse:\n    two = 0",
+        ),
+        poll("assert (one, two) == (1, 2)"),
+    ),
+}
+
+OWN_FILES = {
+    "files-in-a-parent-folder": mishap(
+        in_folder("project/notebooks"),
+        with_file("project/src/tools.py", ROOT),
+        with_file("project/data/two.txt", "2"),
+        scratch("import sys\nsys.path.append('../src')\nfrom tools import root"),
+        bar("root(math.log(np.loadtxt('../data/two.txt') / delta) / (2 * n))"),
+    ),
+    "runs-other-files": mishap(
+        with_file("tools.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": f"!ls\n{MESSY}"}]})),
+        with_file(
+            "more.py",
+            "import absent\nfrom math import *\npoll_size = lambda m, c: ceil(log(2 / (1 - c)) / 2 / m**2)",
+        ),
+        scratch("%run ./tools.ipynb"),
+        bar("root(math.log(2 / delta) / (2 * n))"),
+        rewrite("poll_size", "%run more.py"),
+    ),
+    "module-with-failing-statements": mishap(
+        with_file("tools.py", MESSY),
+        bar("root(math.log(2 / delta) / (2 * n))", before="from tools import root"),
+    ),
+    "module-needs-a-missing-package": mishap(
+        with_file("tools.py", "import absent\ndef work():\n    absent.work()"),
+        scratch("import tools"),
+        poll("tools.work()"),
+        loses=POLL,
+        says=["absent could not be imported"],
+    ),
+    "executes-a-file": mishap(
+        with_file("mine.py", RIGHT_POLL), rewrite("poll_size", "exec(open('mine.py').read())")
+    ),
+}
+
 NAMES_AND_SETTINGS = {
     "changes-folder": mishap(
         scratch("import os\nos.mkdir('data')\nos.chdir('data')\nopen = 3"),
@@ -242,7 +318,24 @@ NAMES_AND_SETTINGS = {
             "error_bar = 0.04\ndel poll_size\nfor my_margin in [1, 2]: pass",
         )
     ),
-    "value-rebound": mishap(at_end("my_margin = error_bar(100, 0.5)")),
+    "value-changed-to-a-wrong-one": mishap(at_end("my_margin = 0.5"), loses=["my_margin"]),
+    "value-adjusted-wrongly": mishap(at_end("my_margin = my_margin + 1"), loses=["my_margin"]),
+    "value-changed-by-a-search": mishap(
+        at_end("for n in [1, 2]:\n    my_margin = 1 / n\n    if n > 1: break"), loses=["my_margin"]
+    ),
+    "value-changed-to-the-right-one": mishap(above("my_margin", "my_margin = 0.5")),
+    "value-borrowed-by-a-loop": mishap(at_end("for n in [10, 100]:\n    my_margin = error_bar(n, 0.5)")),
+    "value-from-the-last-output": mishap(
+        above("my_margin", "error_bar(my.budget // my.cost, 1 - my.confidence)"),
+        rewrite("my_margin", "my_margin = _"),
+    ),
+    "helper-made-wrong-in-the-same-cell": mishap(
+        poll("margin = f(margin)"),
+        rewrite("poll_size", "def f(x): return x\n{old}\ndef f(x): return 1"),
+        loses=POLL,
+    ),
+    "pylab": mishap(scratch("%pylab inline"), bar("sqrt(log(2 / delta) / (2 * n))")),
+    "annotation-not-imported": mishap(rewrite("poll_size", RIGHT_POLL.replace("):", ") -> Optional[int]:"))),
     "choice-changed-to-a-wrong-one": mishap(
         at_end("breaks_the_guarantee = ['a']"), loses=["breaks_the_guarantee"]
     ),
@@ -294,6 +387,7 @@ CELLS_OUT_OF_PLACE = {
     "written-answer-untouched": mishap(untouch_written("why_the_gap")),
     "no-metadata": mishap(strip_metadata),
     "answer-turned-to-markdown": mishap(as_markdown("poll_size")),
+    "choice-turned-to-markdown": mishap(as_markdown("breaks_the_guarantee")),
     "typed-into-skipped-cells": mishap(
         delete("poll_size"),
         rewrite('grader.check("poll_size")', RIGHT_POLL + "\n{old}"),
@@ -365,4 +459,12 @@ FORMS_OF_ANSWER = {
     ),
 }
 
-MISHAPS = HANGS_AND_CRASHES | FAILED_STATEMENTS | NAMES_AND_SETTINGS | CELLS_OUT_OF_PLACE | FORMS_OF_ANSWER
+MISHAPS = (
+    HANGS_AND_CRASHES
+    | FAILED_STATEMENTS
+    | NAMES_AND_SETTINGS
+    | CELLS_OUT_OF_PLACE
+    | FORMS_OF_ANSWER
+    | BLOCKS
+    | OWN_FILES
+)

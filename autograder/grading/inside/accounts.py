@@ -26,13 +26,14 @@ def account(execution: Execution, name: str, spoiled: bool) -> Account:
     reads = {read for s in needs for read in s.names.reads | s.names.reads_when_called}
     nearby = [s for s in execution.statements if s.syntax_error and s.place.cell == meant.place.cell]
     causes = [s for s in in_order if s.names.binds or not s.names.prepares]
-    rival = _rival(execution, name, attempts, meant)
-    is_doubtful = rival is not meant or meant in dependencies.failures
+    working = attempts[-1] if attempts else meant
+    graded = in_order if working is meant else dependencies.in_order(dependencies.needs(working))
+    is_doubtful = working is not meant or meant in dependencies.failures
     return Account(
         mentions=frozenset(reads) | reachable_names(execution.namespace, name),
-        problem=_problems(execution, [meant, *nearby, *causes]),
-        code=_places([s for s in in_order if s is meant or _is_helper(execution, s)]),
-        needs=(_places(in_order), _places(dependencies.in_order(dependencies.needs(rival)))),
+        problem=_unreachable(meant) or _problems(execution, [meant, *nearby, *causes]),
+        code=_places([s for s in graded if s is working or _is_helper(execution, s)]),
+        needs=(_places(in_order), _places(graded)),
         disturbed=not meant.is_stub and (spoiled or is_doubtful or _is_disturbed(execution, needs, reads)),
         failed=not attempts and meant.code is not None and meant in dependencies.failures,
     )
@@ -52,14 +53,13 @@ def _meant(execution: Execution, name: str, attempts: list[Statement]) -> Statem
     return candidates[-1] if candidates else None
 
 
-def _rival(execution: Execution, name: str, attempts: list[Statement], meant: Statement) -> Statement:
-    """Return the statement for the second reading.
-
-    A value is taken as its first cell left it, since a later cell may only have borrowed the name.
-    """
-    if execution.answers[name] == "value":
-        attempts = [s for s in attempts if s.place.cell == attempts[0].place.cell]
-    return attempts[-1] if attempts else meant
+def _unreachable(answer: Statement) -> str:
+    if line := answer.leftover_raise:
+        return (
+            f"Delete `raise NotImplementedError` from line {line} of {answer.cell.label}. "
+            "The function stops there, so your code below it never runs."
+        )
+    return ""
 
 
 def _places(statements: list[Statement]) -> tuple[Place, ...]:

@@ -44,8 +44,8 @@ class Dependencies:
         return sorted(statements, key=self.position.__getitem__)
 
     def needs(self, root: Statement, called_last: bool = False) -> set[Statement]:
-        """Return `root` and all that it needs, for a call just after it or after the whole notebook."""
-        call_time = len(self.position) if called_last else self.position[root] + 1
+        """Return `root` and all that it needs, for a call just after its cell or after the whole notebook."""
+        call_time = len(self.position) if called_last else self._cell_end[root.place.cell]
         pending = [(root, call_time)]
         pending += [(s, self.position[s]) for s in self._preparing if self.position[s] < call_time]
         seen = set(pending)

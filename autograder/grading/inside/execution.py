@@ -2,10 +2,12 @@
 
 import builtins
 from collections.abc import Callable
+from inspect import CO_COROUTINE
 from types import ModuleType
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from autograder.grading.inside.blocks import STEPS, Steps
 from autograder.grading.inside.dependencies import Dependencies
 from autograder.grading.inside.reading import read_notebook
 from autograder.grading.inside.shell import close_figures, reset_streams
@@ -18,6 +20,8 @@ ABSENT = object()
 class Execution:
     def __init__(self, shell: InteractiveShell, run: Run, announce: Callable[[Place], None]) -> None:
         self.namespace = shell.user_ns
+        self.namespace[STEPS] = Steps(self._may_step)
+        self._await = shell.loop_runner
         self.answers = run.notebook.answers
         self.selection = run.selection
         self.announce = announce
@@ -81,9 +85,12 @@ class Execution:
         reset_streams()
         before = self.namespace.copy()
         missing = None
+        self._current = statement
+        self.dependencies.failures.pop(statement, None)
         try:
-            exec(statement.code, self.namespace)
-            self.dependencies.failures.pop(statement, None)
+            result = eval(statement.code, self.namespace)
+            if statement.code.co_flags & CO_COROUTINE:
+                self._await(result)
         except BaseException as error:
             self.dependencies.failures[statement] = describe_failure(error, statement)
             missing = error.name if type(error) is NameError else None
@@ -92,6 +99,17 @@ class Execution:
         self._observe(statement, before)
         if missing and statement in self.needed and self._supply(missing, statement):
             self._run(statement)
+
+    def _may_step(self, line: int, last_line: int, column: int) -> bool:
+        """Announce a statement inside a block, unless it is to be left out."""
+        place = Place(self._current.place.cell, line, last_line, column)
+        if place in self.dropped:
+            self.dependencies.failures[self._current] = self.dropped[place]
+            return False
+        if place in self.slow and self.selection.only is None and self._current not in self.needed:
+            return False
+        self.announce(place)
+        return True
 
     def _would_overwrite(self, statement: Statement) -> bool:
         """Whether a stand-by statement would replace something that the student has defined."""

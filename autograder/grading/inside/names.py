@@ -39,7 +39,7 @@ def names_in_broken(text: str) -> Names:
 
 def names_in(node: ast.stmt, code: CodeType, text: str) -> Names:
     if isinstance(node, ast.Import | ast.ImportFrom):
-        bound = _imported(node)
+        bound = imported(node)
         return Names(binds=bound, prepares=not bound)
     # Code objects list attributes among their names, and the text lists locals: a global is in both.
     words = set(BARE_WORD.findall(text)) if text.isascii() else None
@@ -65,7 +65,20 @@ def names_in(node: ast.stmt, code: CodeType, text: str) -> Names:
             own = _bare_names(target, ast.Store) - _bare_names(source, ast.Load)
             names.reads -= own
             names.reads_when_called -= own
+            names.loops_over |= _overwritten_each_turn(node)
     return names
+
+
+def _overwritten_each_turn(loop: ast.For) -> set[str]:
+    """Return a loop's working variables. One that stops early, or builds on a value, may find a result."""
+    if any(isinstance(part, ast.Break) for part in ast.walk(loop)):
+        return set()
+    return {
+        name
+        for line in loop.body
+        if isinstance(line, ast.Assign)
+        for name in _bare_names(line.targets[0], ast.Store) - _bare_names(line.value, ast.Load)
+    }
 
 
 def _inner_code(code: CodeType) -> Iterator[CodeType]:
@@ -75,7 +88,7 @@ def _inner_code(code: CodeType) -> Iterator[CodeType]:
             yield from _inner_code(constant)
 
 
-def _imported(node: ast.Import | ast.ImportFrom) -> set[str]:
+def imported(node: ast.Import | ast.ImportFrom) -> set[str]:
     return {alias.asname or alias.name.partition(".")[0] for alias in node.names} - {"*"}
 
 
@@ -96,7 +109,7 @@ def _collect(statement: ast.stmt, names: Names) -> None:
                 pending += [source, *conditions]
                 continue
             case ast.Import() | ast.ImportFrom():
-                names.binds |= _imported(node)
+                names.binds |= imported(node)
             case ast.AugAssign(target):
                 names.reads |= _owner(target)
             case ast.For(target):

@@ -1,7 +1,9 @@
 """Turn a notebook's cells into the statements that may run."""
 
+import ast
 import builtins
 from collections.abc import Callable
+from itertools import pairwise
 
 from IPython.core.interactiveshell import InteractiveShell
 
@@ -34,9 +36,24 @@ def read_notebook(shell: InteractiveShell, run: Run, announce: Callable[[Place],
     answers = set(run.notebook.answers)
     if _may_be_wanted(list(spare.values()), statements, answers):
         statements = sorted(statements + read(spare), key=lambda statement: statement.place.cell)
+    _remember_outputs(statements)
     # An untouched copy of a stub is not a change of mind.
     answered = answers & {name for s in statements if not s.is_stub for name in s.names.binds}
     return [s for s in statements if not (s.is_stub and s.names.binds & answered)]
+
+
+def _remember_outputs(statements: list[Statement]) -> None:
+    """Where a cell reads `_`, give it what the cell above displayed, as Jupyter does."""
+    readers = {s.place.cell for s in statements if "_" in s.names.reads}
+    if not readers or any("_" in s.names.binds for s in statements):
+        return
+    for last, first in pairwise(statements):
+        if last.place.cell != first.place.cell in readers and isinstance(last.node, ast.Expr):
+            assignment = ast.copy_location(
+                ast.Assign([ast.Name("_", ast.Store())], last.node.value), last.node
+            )
+            last.compile(ast.fix_missing_locations(assignment))
+            del last.names
 
 
 def _may_be_wanted(spare: list[CodeCell], statements: list[Statement], answers: set[str]) -> bool:

@@ -2,9 +2,12 @@
 
 import atexit
 import io
+import json
 import os
 import sys
 import tempfile
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -13,6 +16,8 @@ from IPython.utils.text import SList
 from matplotlib._pylab_helpers import Gcf
 from matplotlib.figure import Figure
 from traitlets.config import Config
+
+from autograder.grading.inside.own_modules import run_leniently
 
 # The rest show, time, install or configure something, or wipe the answers as `%reset` does.
 WORKING_MAGICS = {"time", "run", "env", "capture", "writefile", "file"}
@@ -26,6 +31,8 @@ class QuietShell(InteractiveShell):
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         if magic_name == "cd":
             return os.chdir(line.strip("'\" "))
+        if magic_name == "pylab":
+            return exec("from matplotlib.pylab import *", self.user_ns)
         if magic_name in WORKING_MAGICS:
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
         return None
@@ -34,6 +41,16 @@ class QuietShell(InteractiveShell):
         if magic_name in WORKING_MAGICS:
             return InteractiveShell.run_cell_magic(self, magic_name, line, cell)
         return None
+
+    def safe_execfile(self, fname: str, *where: dict[str, Any], **options: object) -> None:
+        run_leniently(Path(fname).read_bytes(), fname, where[0])
+
+    def safe_execfile_ipy(self, fname: str, *args: object, **options: object) -> None:
+        for cell in json.loads(Path(fname).read_bytes())["cells"]:
+            if cell["cell_type"] == "code":
+                with suppress(SyntaxError):
+                    python = self.input_transformer_manager.transform_cell("".join(cell["source"]))
+                    run_leniently(python, fname, self.user_ns)
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> SList:
         return SList()

@@ -1,5 +1,7 @@
 """Split a cell into top-level statements, so that one that does not parse takes no other with it."""
 
+import __future__
+
 import ast
 import copy
 import linecache
@@ -9,14 +11,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from types import CodeType, EllipsisType
-from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 
+from autograder.grading.inside.blocks import in_steps, without_main_guards
 from autograder.grading.inside.names import Names, names_in, names_in_broken
 from autograder.grading.messages import CodeCell, Place
 
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# Annotations are not evaluated, so a name that only they use need not be imported.
+COMPILER_FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
 NEVER_IN_BRACKETS = re.compile(r"(def|class|import|from)\s")
 
@@ -29,6 +33,10 @@ class Statement:
     node: ast.stmt | None = None
     code: CodeType | None = None
     syntax_error: str = ""
+
+    def compile(self, node: ast.stmt) -> None:
+        self.code = compile(ast.Module([in_steps(node)], []), _file_name(self.cell), "exec", COMPILER_FLAGS)
+        self.node = node
 
     @cached_property
     def names(self) -> Names:
@@ -72,6 +80,20 @@ class Statement:
             return isinstance(self.node.value, ast.Constant) and self.node.value.value is ...
         return False
 
+    @property
+    def leftover_raise(self) -> int | None:
+        """The line of a stub's `raise`, if an answer was typed below it and so never runs."""
+        body = self.node.body if isinstance(self.node, ast.FunctionDef) else []
+        for at, line in enumerate(body):
+            if isinstance(line, ast.Raise | ast.Return):
+                is_leftover = isinstance(line, ast.Raise) and _says_nothing(line)
+                return line.lineno if is_leftover and not all(map(_says_nothing, body[at:])) else None
+        return None
+
+
+def _file_name(cell: CodeCell) -> str:
+    return f"<{cell.label}>"
+
 
 def _says_nothing(node: ast.stmt) -> bool:
     match node:
@@ -83,7 +105,7 @@ def _says_nothing(node: ast.stmt) -> bool:
 
 
 def split(cell: CodeCell, index: int, shell: InteractiveShell) -> list[Statement]:
-    file_name = f"<{cell.label}>"
+    file_name = _file_name(cell)
     lines = cell.source.split("\n")
     linecache.cache[file_name] = (len(cell.source), None, [line + "\n" for line in lines], file_name)
 
@@ -96,13 +118,11 @@ def split(cell: CodeCell, index: int, shell: InteractiveShell) -> list[Statement
             statements.append(statement(first, last))
             statements[-1].syntax_error = describe_syntax_error(parsed, cell, first - 1)
             continue
-        for node in _separate_imports(parsed.body):
+        for node in top_level(parsed.body):
             top = min(part.lineno for part in [node, *getattr(node, "decorator_list", ())])
             statements.append(statement(top, node.end_lineno or top, node.col_offset))
             try:
-                module: Any = ast.Module([node], [])
-                statements[-1].code = shell.compile(module, file_name, "exec")
-                statements[-1].node = node
+                statements[-1].compile(node)
             except UNPARSABLE as error:
                 statements[-1].syntax_error = describe_syntax_error(error, cell, 0)
     return statements
@@ -156,9 +176,9 @@ def parse(lines: list[str], shell: InteractiveShell) -> ast.Module | BaseExcepti
         return error
 
 
-def _separate_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
+def top_level(nodes: list[ast.stmt], is_main: bool = True) -> Iterator[ast.stmt]:
     """Turn `import seaborn, math` into two statements, so that a missing package costs only its own name."""
-    for node in nodes:
+    for node in without_main_guards(nodes) if is_main else nodes:
         if isinstance(node, ast.Import | ast.ImportFrom) and len(node.names) > 1:
             for alias in node.names:
                 single = copy.copy(node)
