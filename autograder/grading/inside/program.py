@@ -12,9 +12,11 @@ import matplotlib.pyplot as plt
 import msgspec
 from IPython.core.interactiveshell import InteractiveShell
 
-from autograder.grading.inside import rehearsal, stand_ins
+from autograder.grading.inside import blank_figures, rehearsal, stand_ins
 from autograder.grading.inside.accounts import account
 from autograder.grading.inside.execution import Execution
+from autograder.grading.inside.misplaced_files import find_files_by_name
+from autograder.grading.inside.own_modules import import_leniently_from
 from autograder.grading.inside.shell import close_figures, ignore, make_shell, reset_streams, skip_rendering
 from autograder.grading.messages import Ask, Finished, Place, Reply, Run, Starting
 from autograder.runtime import drawing  # noqa: F401  (A confined process could not import it later.)
@@ -38,6 +40,7 @@ def warm() -> None:
     namespace = make_shell().user_ns
     skip_rendering()
     stand_ins.install(namespace)
+    namespace.pop("open", None)  # IPython's wrapper would bypass `find_files_by_name`.
     fresh, streams = namespace.copy(), (sys.stdin, sys.stdout, sys.stderr)
     for _ in range(REHEARSALS):
         namespace.clear()
@@ -48,14 +51,22 @@ def warm() -> None:
     namespace.clear()
     namespace.update(fresh)
     sys.stdin, sys.stdout, sys.stderr = streams
+    blank_figures.stock_up()
 
 
 def serve(channel: Channel) -> None:
     def announce(place: Place) -> None:
         channel.send(_encode(Starting(place)))
 
+    run = _decode_run(channel.receive())
+    scratch = os.getcwd()  # noqa: PTH109
+    import_leniently_from(scratch)
+    if folder := run.notebook.folder:
+        os.makedirs(folder, exist_ok=True)  # noqa: PTH103
+        os.chdir(folder)
     sys.path.insert(0, os.getcwd())  # noqa: PTH109
-    execution, finished = run_notebook(_decode_run(channel.receive()), announce)
+    find_files_by_name(sys.path[0], scratch)
+    execution, finished = run_notebook(run, announce)
     channel.send(_encode(finished))
     while True:
         channel.send(_encode(_reply(execution.namespace, _decode_ask(channel.receive()))))
