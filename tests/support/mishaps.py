@@ -379,6 +379,9 @@ CELLS_OUT_OF_PLACE = {
             "my_margin = ...",
         )
     ),
+    "class-stub-pasted-below": mishap(
+        at_end("class poll_size:\n    def fit(self):\n        raise NotImplementedError")
+    ),
     "every-cell-twice": mishap(duplicate),
     "cells-reversed": mishap(reverse),
     "imports-moved-down": mishap(move_to_end(IMPORTS)),

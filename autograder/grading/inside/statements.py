@@ -76,6 +76,9 @@ class Statement:
     def is_stub(self) -> bool:
         if isinstance(self.node, ast.FunctionDef):
             return all(_says_nothing(line) for line in self.node.body)
+        if isinstance(self.node, ast.ClassDef):
+            methods = [m for m in self.node.body if isinstance(m, ast.FunctionDef) and m.name != "__init__"]
+            return bool(methods) and all(_says_nothing(line) for method in methods for line in method.body)
         if isinstance(self.node, ast.Assign | ast.AnnAssign):
             return isinstance(self.node.value, ast.Constant) and self.node.value.value is ...
         return False
