@@ -27,6 +27,7 @@ from autograder.runtime.observe import load_functions, observer, respond
 from autograder.runtime.outcome import Outcome, read_outcomes
 from autograder.runtime.protocol import Request
 from autograder.runtime.records import PUBLIC, Group, Record
+from autograder.runtime.seeding import seed_everything
 from autograder.runtime.values import Choice, Form, Verified
 
 FALSE_FAILURE_CHANCE = 1e-6
@@ -140,6 +141,7 @@ class Recorder:
         self, question: Question, record: Record, inputs: dict[str, Any], seed: int, failure: float
     ) -> Any:
         kind, model = question.judged_by, self.loaded.answers[question.name]
+        seed_everything(seed + 2**31)
         if question.reference is None or isinstance(kind, Judge):
             return observer(question.reference or model, record.call_settings())(inputs, seed)
         arguments = load_functions(

@@ -91,14 +91,16 @@ class Checker:
         index = pool_index(self.typed_id, record.personal, len(group.cases)) if record.personal else 0
         return attempt.judge_trial(record, group, [(group.cases[index], public.results[0][1])], secret=True)
 
-    def _retries(self, record: Record, definition: Definition) -> Iterator[tuple[list[Trial], list[str]]]:
+    def _retries(
+        self, record: Record, definition: Definition, is_explained: bool
+    ) -> Iterator[tuple[list[Trial], list[str]]]:
         readings = range(min(definition.readings, 2))
         plans: list[tuple[int, list[str]]] = [(reading, []) for reading in readings[1:]]
         # Only earlier questions qualify, and their verdicts are final before a replacement is sent.
         used = [name for name in record.earlier if name in record.uses or name in definition.mentions]
         wrong = [name for name in used if self.verdict(name).status != "correct"]
         # Accepted answers are replaced too: one may return a list, say, where this one expects an array.
-        plans += [(reading, used) for reading in readings if used]
+        plans += [(reading, used) for reading in readings if wrong or (used and not is_explained)]
         for reading, names in plans:
             replacements = {name: self._records[name].answer for name in names}
             request = Request(record.name, record.calls[PUBLIC], True, reading, replacements)
@@ -113,7 +115,8 @@ class Checker:
         replaced: list[str] = []
         is_attempted = definition.readings > 1 or not public.only("unwritten")
         if is_attempted and not attempt.all_pass(best) and not record.is_guessable:
-            for trials, names in self._retries(record, definition):
+            is_explained = bool(attempt.matching_mistake(record, best))
+            for trials, names in self._retries(record, definition, is_explained):
                 if _merit(record, trials) > _merit(record, best):
                     best, replaced = trials, names
                 if attempt.all_pass(best):

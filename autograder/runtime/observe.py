@@ -2,10 +2,10 @@
 
 import ast
 import inspect
+import itertools
 import json
 import linecache
 import sys
-import tokenize
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
@@ -122,6 +122,7 @@ def _call_all(namespace: Namespace, name: str, calls: dict[str, Any]) -> list[Ro
     if not callable(function):
         return [["not callable", type(function).__name__, ""]] * len(cases)
     observe = observer(function, calls)
+    seed_everything(cases[0][1])
     rows: list[Row] = []
     for inputs, seed in cases:
         interrupted = bool(rows) and rows[-1][:2] == ["raised", "KeyboardInterrupt"]
@@ -134,7 +135,6 @@ def observer(function: Callable[..., Any], calls: dict[str, Any]) -> Callable[[d
     call = _by_name_or_position(function) if calls["probe"] is None else _probed(function, calls["probe"])
 
     def observe(inputs: dict[str, Any], seed: int) -> Any:
-        seed_everything(seed)
         arguments = load_functions(inputs)
         if "rng" in calls["supplied"]:
             arguments["rng"] = np.random.default_rng([seed, 1])
@@ -180,10 +180,8 @@ def _attempt(action: Callable[..., Any], namespace: Namespace, *arguments: Any) 
 
 
 def _has_code_below(code: CodeType, line: int) -> bool:
-    with suppress(OSError, SyntaxError, tokenize.TokenError):
-        lines, first = inspect.getsourcelines(code)
-        return any(text.strip().startswith("return") for text in lines[line - first + 1 :])
-    return False
+    body = itertools.takewhile(lambda text: text[0].isspace(), linecache.getlines(code.co_filename)[line:])
+    return any(text.strip().startswith("return") for text in body)
 
 
 def _describe(error: BaseException, namespace: Namespace) -> Row:

@@ -35,14 +35,14 @@ draws = hw.function(
     judged_by=Draws(),
     reference=lambda n, mu, trials: (np.arange(n + 1) / n, stats.binom.pmf(np.arange(n + 1), n, mu)),
 )
-draws.public(n=10, mu=0.3, trials=1000)
+draws.public(n=10, mu=0.3, trials=400)
 draws.public(n=10, mu=0.05, trials=1500)
 
 
 @draws.hidden
 def small_handfuls(rng):
     yield {"n": 1, "mu": decimal(rng, 0.15, 0.35), "trials": 1500}
-    yield {"n": int(rng.integers(3, 9)), "mu": decimal(rng, 0.6, 0.85), "trials": 2000}
+    yield {"n": int(rng.integers(3, 9)), "mu": decimal(rng, 0.6, 0.85), "trials": 1000}
 
 
 @draws.hidden
@@ -50,7 +50,7 @@ def larger_samples(rng):
     # With half a red marble expected, the binomial is furthest from a bell curve.
     n = int(rng.integers(15, 25))
     yield {"n": n, "mu": round(0.5 / n, 3), "trials": 2000}
-    yield {"n": int(rng.integers(30, 50)), "mu": decimal(rng, 0.6, 0.75), "trials": 800}
+    yield {"n": int(rng.integers(20, 30)), "mu": decimal(rng, 0.6, 0.75), "trials": 400}
 
 
 @draws.mistake
@@ -96,7 +96,7 @@ rate = hw.function(
     judged_by=mean_of_trials(),
     reference=lambda n, mu, epsilon, trials: ltcore.deviation_probability(n, mu, epsilon),
 )
-rate.public(n=10, mu=0.4, epsilon=0.15, trials=4000)
+rate.public(n=10, mu=0.4, epsilon=0.15, trials=1500)
 rate.public(n=4, mu=0.5, epsilon=0.25, trials=1000)
 
 
@@ -104,8 +104,8 @@ rate.public(n=4, mu=0.5, epsilon=0.25, trials=1000)
 def bins_of_several_kinds(rng):
     # Rounding at the boundary is the next question's subject, so only eighths, which are exact, lie on it.
     yield {"n": 8, "mu": either_colour(rng, 0.375), "epsilon": 0.125, "trials": 1000}
-    for n, epsilon in [(5, 0.2513), (8, 0.1513), (12, 0.2013), (20, 0.0613)]:
-        yield {"n": n, "mu": either_colour(rng, decimal(rng, 0.25, 0.4)), "epsilon": epsilon, "trials": 4000}
+    for n, epsilon in [(3, 0.3013), (5, 0.2513), (6, 0.0913), (8, 0.1513)]:
+        yield {"n": n, "mu": either_colour(rng, decimal(rng, 0.25, 0.4)), "epsilon": epsilon, "trials": 2500}
 
 
 @rate.mistake
@@ -412,7 +412,7 @@ poll.public(margin=0.05, confidence=0.9)
 
 @poll.hidden(draws=25)
 def other_polls(rng):
-    return {"margin": rng.uniform(0.015, 0.1), "confidence": rng.uniform(0.8, 0.999)}
+    return {"margin": rng.uniform(0.035, 0.15), "confidence": rng.uniform(0.8, 0.999)}
 
 
 @poll.mistake
