@@ -1,5 +1,6 @@
 """The `ltgrade` command. Each subcommand imports its machinery when it runs, so `--help` is instant."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -42,6 +43,7 @@ def _options(version: Annotated[bool, typer.Option("--version", help="Print the 
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # Commands make many objects and few cycles, so the default wastes time.
     try:
         app(prog_name="ltgrade")
     except (UserError, OSError) as error:
