@@ -133,6 +133,8 @@ def allow_list(*, own_user: bool, truncation_guarded: bool) -> Filter:
         (ERRNO(0), "setsid setpgid setpriority"),
         (ERRNO(0), "close", Arg(0, EQ, CHANNEL_FD)),
         (ALLOW, "close", Arg(0, NE, CHANNEL_FD)),
+        # Refusing this one would send glibc to a loop over /proc that waits for the channel to close.
+        (ERRNO(0), "close_range"),
     ]
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a file that is opened only for reading be truncated.
