@@ -1,40 +1,14 @@
-"""The `ltgrade` command. Each subcommand imports its machinery when it runs, so `--help` is instant."""
+"""The `ltgrade` command. This file imports next to nothing, so that the sandbox can start first."""
 
 import gc
 import os
 import sys
-from typing import Annotated
+from contextlib import AbstractContextManager, nullcontext
+from itertools import pairwise
+from pathlib import Path
 
-import typer
-
-from autograder.cli.authoring import build, init, new, strength
-from autograder.cli.exporting import export
-from autograder.cli.grading import demo, grade, restore, review, term
-from autograder.cli.importing import import_
-from autograder.cli.serving import invite, serve
 from autograder.errors import UserError
 from autograder.secret_variables import CANVAS_TOKEN, OPENID_SECRET, withdraw
-
-app = typer.Typer(
-    help="Build self-checking assignments, grade a class, and export the marks.",
-    epilog="Example: ltgrade demo",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (demo, init, new, build, strength, grade, review, export, term, invite, serve, restore):
-    app.command()(command)
-app.command("import")(import_)
-
-
-@app.callback(invoke_without_command=True)
-def _options(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
-    if version:
-        from importlib import metadata
-
-        typer.echo(f"ltgrade {metadata.version('ltgrade')}")
-        raise typer.Exit
 
 
 def main() -> None:
@@ -43,7 +17,10 @@ def main() -> None:
     gc.set_threshold(50_000, 100)  # Commands make many objects and few cycles, so the default wastes time.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Or typer has every package searched for them.
     try:
-        app(prog_name="ltgrade")
+        with _sandbox_ahead(sys.argv[1:]):
+            from autograder.cli.commands import run
+
+            run("".join(sys.argv[1:2]))
     except (UserError, OSError) as error:
         message = str(error)
         if isinstance(error, OSError) and error.filename:
@@ -53,5 +30,23 @@ def main() -> None:
         for line in f"error: {message}".split("\n"):
             warn(line)
         sys.exit(1)
+    except KeyboardInterrupt:  # Before typer could answer for it.
+        sys.exit(130)
     finally:
         gc.freeze()  # Or Python's exit spends up to half a second taking the libraries apart.
+
+
+def _sandbox_ahead(arguments: list[str]) -> AbstractContextManager[None]:
+    """Its warm-up is most of a short run, so start it if this looks like one with work to grade here.
+
+    A wrong guess costs only time. A rerun may have nothing to grade, so it waits to see.
+    """
+    out = dict(pairwise(arguments)).get("--out")
+    if arguments[:1] != ["grade"] or not out or {"--help", "--scheduler"} & {*arguments}:
+        return nullcontext()
+    if "--force" not in arguments and any(Path(out).glob("*")):
+        return nullcontext()
+    from autograder.engine.libraries import ALWAYS_PRELOADED
+    from autograder.sandbox import head_start
+
+    return head_start(ALWAYS_PRELOADED, confined="--no-sandbox" not in arguments)

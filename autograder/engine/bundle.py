@@ -11,7 +11,7 @@ import msgspec
 
 from autograder.engine.settings import Settings
 from autograder.intake.notebooks import as_text
-from autograder.model import Manifest, Result, Work
+from autograder.model import Manifest, ManualQuestions, Result, Work
 
 if TYPE_CHECKING:
     from autograder.engine.needs import Needs
@@ -47,6 +47,14 @@ class Bundle(ABC):
     def notes(self) -> Sequence[str]:
         """For staff: what the bundle asks for and does not get."""
         return ()
+
+    @property
+    def knows_manual_questions(self) -> bool:
+        """If not, they are learnt from the class's notebooks, and added with `with_manual`."""
+        return True
+
+    def with_manual(self, manual: ManualQuestions) -> "Bundle":
+        return self
 
     @abstractmethod
     def needs(self, samples: Iterable[Work], earlier: Collection[str] = ()) -> "Needs":

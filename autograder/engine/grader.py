@@ -9,13 +9,13 @@ from typing import Self
 from msgspec.structs import replace
 
 from autograder.engine.bundle import SAMPLES, Bundle, Progress
+from autograder.engine.libraries import ALWAYS_PRELOADED
 from autograder.engine.settings import Settings
 from autograder.intake import Refused, open_work
 from autograder.intake.copies import copy_of_attempts, copy_of_work
 from autograder.model import Hold, QuestionResult, Result, Upload
 from autograder.sandbox import Worker
 
-ALWAYS_PRELOADED = ("numpy", "numpy.random")
 LIKELY_NEEDED = "scipy.stats"
 """It takes half of the warm-up, so it is left out for a few submissions that do not mention it."""
 

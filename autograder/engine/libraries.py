@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from importlib.machinery import PathFinder
 from importlib.util import find_spec
 
+ALWAYS_PRELOADED = ("numpy", "numpy.random", "matplotlib.pyplot", "IPython")
+"""Every kernel needs these, so they can be imported before the bundle has been read."""
 # A student's imports choose from this list alone, since a preloaded module runs outside the sandbox.
 WELL_KNOWN = (
     "PIL babypandas datascience matplotlib networkx nltk numpy pandas plotly scipy seaborn skimage sklearn "

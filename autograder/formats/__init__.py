@@ -3,14 +3,17 @@
 import shlex
 import zipfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.engine.bundle import Bundle
 from autograder.errors import UserError
 
+if TYPE_CHECKING:
+    from autograder.engine.bundle import Bundle
 
-def load_bundle(path: Path) -> Bundle:
+
+def load_bundle(path: Path) -> "Bundle":
     from autograder.formats.imported import unpacked  # Each kernel imports this package, and needs no intake.
 
     if remedy := _how_to_make_one_from(path):
@@ -38,7 +41,7 @@ def _how_to_make_one_from(path: Path) -> str:
     return f"{path} is a folder, not a bundle. {remedy}"
 
 
-def bundle_from(files: dict[str, bytes], zip_name: str = "") -> Bundle:
+def bundle_from(files: dict[str, bytes], zip_name: str = "") -> "Bundle":
     from autograder.formats.native.bundle import MANIFEST_NAME, NativeBundle
 
     if MANIFEST_NAME in files:

@@ -17,6 +17,15 @@ server either: each process is a fresh, unconfined interpreter, and its channel 
 from autograder.sandbox.confinement import can_confine, container_closed
 from autograder.sandbox.process import Process
 from autograder.sandbox.protocol import Channel, Ended, SandboxFailure
-from autograder.sandbox.worker import Worker
+from autograder.sandbox.worker import Worker, head_start
 
-__all__ = ["Channel", "Ended", "Process", "SandboxFailure", "Worker", "can_confine", "container_closed"]
+__all__ = [
+    "Channel",
+    "Ended",
+    "Process",
+    "SandboxFailure",
+    "Worker",
+    "can_confine",
+    "container_closed",
+    "head_start",
+]

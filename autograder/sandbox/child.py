@@ -20,11 +20,15 @@ from autograder.sandbox.protocol import NUMBER, Channel, Order, Plan
 Serve = Callable[[Channel], None]
 
 
-def warm_up(plan: Plan) -> Serve:
+def preload(modules: list[str]) -> None:
     del sys.argv[1:]
     gc.disable()  # Imports make little garbage, and looking for it slows them.
-    for module in plan.preload:
+    for module in modules:
         importlib.import_module(module)
+
+
+def warm_up(plan: Plan) -> Serve:
+    preload(plan.preload)
     program = importlib.import_module(plan.program)
     gc.freeze()  # So that a collection in the warm-up passes over the libraries.
     program.warm()

@@ -72,12 +72,10 @@ def choose(closed: list[Path], preload: list[str]) -> Confinement:
         raise _refusal("this system is not Linux", _NEWER_LINUX)
     if not _has_libseccomp():
         raise _refusal("libseccomp is missing", "install it (apt install libseccomp2)")
-    from autograder.sandbox import landlock, namespaces, other_user
+    from autograder.sandbox import landlock, other_user
 
     if landlock.version():
-        if not os.environ.get(NAMESPACES_REFUSED) and namespaces.are_allowed():
-            return namespaces.Namespaces()
-        return landlock.Landlock()
+        return private() or landlock.Landlock()
     if os.geteuid() != 0:
         as_root = "run as root in a container, so that submissions can run as another user"
         raise _refusal("this kernel has no Landlock", _NEWER_LINUX, as_root)
@@ -85,6 +83,15 @@ def choose(closed: list[Path], preload: list[str]) -> Confinement:
         cause = "this kernel has no Landlock, and file permissions alone would not hold them"
         raise _refusal(cause, _NEWER_LINUX, "; ".join(repairs))
     return other_user.OtherUser()
+
+
+def private() -> Confinement | None:
+    """Return the confinement that gives each process its own files and network, if it works here."""
+    if sys.platform != "linux" or not _has_libseccomp() or os.environ.get(NAMESPACES_REFUSED):
+        return None
+    from autograder.sandbox import landlock, namespaces
+
+    return namespaces.Namespaces() if landlock.version() and namespaces.are_allowed() else None
 
 
 def can_confine() -> bool:

@@ -10,6 +10,7 @@ import signal
 import socket
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 
@@ -163,7 +164,13 @@ def _open_descriptors() -> set[int]:
 
 
 def main() -> None:
-    plan, confinement, requests_fd = pickle.load(sys.stdin.buffer)
+    imports, requests_fd = pickle.load(sys.stdin.buffer)
+    child.preload(imports)
+    try:
+        plan, confinement = pickle.load(sys.stdin.buffer)
+    except EOFError:  # The grader was killed before it needed us.
+        paths.remove_scratch(Path.cwd())
+        os._exit(0)
     with contextlib.suppress(ValueError, OSError):  # Each live process holds several descriptors here.
         _, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (ceiling, ceiling))

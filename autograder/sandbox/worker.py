@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Self
@@ -21,7 +21,7 @@ import msgspec
 import psutil
 
 from autograder.sandbox import limits, linux, paths, usage
-from autograder.sandbox.confinement import Confinement, Unconfined, choose
+from autograder.sandbox.confinement import Confinement, Unconfined, choose, private
 from autograder.sandbox.file_tree import WORKING_FOLDER
 from autograder.sandbox.limits import TICK_SECONDS
 from autograder.sandbox.process import Link, Process
@@ -58,12 +58,11 @@ class Worker:
         self.is_private: bool = confinement.is_private
         """Whether each process has its own /tmp, /content and loopback. If not, more is refused to it."""
         self.on_spawn: Callable[[Process], object] = lambda _: None
-        try:
-            folder = Path(tempfile.mkdtemp(prefix="ltgrade-")).resolve()
-        except OSError as error:
-            raise SandboxFailure(f"The sandbox could not make its temporary folder: {error}.") from error
+        self._server = _server_for(confinement, preload) if hasattr(os, "fork") else None
+        folder = self._server.folder if self._server else _new_folder()
         self._plan = Plan(program, preload, all_closed, folder, owner=os.getpid())
-        self._server = _ForkServer(self._plan, confinement) if hasattr(os, "fork") else None
+        if self._server:
+            self._server.instruct(self._plan, confinement)
 
     def __enter__(self) -> Self:
         return self
@@ -107,10 +106,45 @@ class Worker:
             paths.remove_scratch(self._plan.folder)
 
 
+@contextlib.contextmanager
+def head_start(preload: Sequence[str], *, confined: bool) -> Iterator[None]:
+    """Start importing now, for a `Worker` that the block may make with these first in its `preload`."""
+    if hasattr(os, "fork"):
+        with contextlib.suppress(OSError, SandboxFailure):  # The worker will say why.
+            _started_early.append(_ForkServer((private() if confined else None) or Unconfined(), preload))
+    try:
+        yield
+    finally:
+        _dismiss_early_server()
+
+
+_started_early: list["_ForkServer"] = []
+
+
+def _server_for(confinement: Confinement, preload: list[str]) -> "_ForkServer":
+    if _started_early and _started_early[0].suits(confinement, preload):
+        return _started_early.pop()
+    _dismiss_early_server()
+    return _ForkServer(confinement)
+
+
+def _dismiss_early_server() -> None:
+    if _started_early:
+        _started_early.pop().dismiss()
+
+
+def _new_folder() -> Path:
+    try:
+        return Path(tempfile.mkdtemp(prefix="ltgrade-")).resolve()
+    except OSError as error:
+        raise SandboxFailure(f"The sandbox could not make its temporary folder: {error}.") from error
+
+
 class _ForkServer:
     """The grader's end of server.py."""
 
-    def __init__(self, plan: Plan, confinement: Confinement) -> None:
+    def __init__(self, confinement: Confinement, imports: Sequence[str] = ()) -> None:
+        self.folder, self._imports, self._search_path = _new_folder(), list(imports), list(sys.path)
         self._is_private = confinement.is_private
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._requests, theirs = socket.socketpair(type=socket.SOCK_DGRAM)
@@ -119,7 +153,7 @@ class _ForkServer:
         with theirs, standard_input:
             self._python = _start_python(
                 "server",
-                plan.folder,
+                self.folder,
                 is_private=self._is_private,
                 preexec_fn=confinement.before_server if self._is_private else None,
                 stdin=standard_input.fileno(),
@@ -128,8 +162,22 @@ class _ForkServer:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # It must outlive a killed grader, to clear up.
             )
-            instructions = pickle.dumps((plan, confinement, theirs.fileno()))
-        self._lifeline.sendall(instructions)
+            opening = pickle.dumps((self._imports, theirs.fileno()))
+        self._lifeline.sendall(opening)
+
+    def suits(self, confinement: Confinement, preload: list[str]) -> bool:
+        """Whether it is just what a server that was started now would become."""
+        wanted = confinement.is_private, preload[: len(self._imports)], sys.path
+        return (self._is_private, self._imports, self._search_path) == wanted and self._python.poll() is None
+
+    def instruct(self, plan: Plan, confinement: Confinement) -> None:
+        self._lifeline.sendall(pickle.dumps((plan, confinement)))
+
+    def dismiss(self) -> None:
+        """Instead of instructing it."""
+        self._python.kill()
+        self.close(stop=True)
+        paths.remove_scratch(self.folder)
 
     def fork(self, order: Order) -> "_SocketLink":
         with contextlib.ExitStack() as held:

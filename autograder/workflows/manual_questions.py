@@ -8,8 +8,6 @@ from itertools import islice
 
 from autograder.engine.bundle import Bundle
 from autograder.errors import UserError
-from autograder.formats.otter.bundle import OtterBundle
-from autograder.formats.otter.markers import agreed_questions, has_markers
 from autograder.intake import Download, Refused, open_work, read_upload
 from autograder.intake.paths import is_script
 from autograder.model import ManualQuestions, Work
@@ -24,7 +22,7 @@ def settle_manual_questions(
     bundle: Bundle, download: Download, option: str | None, remembered: ManualQuestions | None = None
 ) -> ManualQuestions | None:
     """Return what to remember, or None if there is nothing to settle. `option` is that of `--manual`."""
-    if not isinstance(bundle, OtterBundle) or bundle.knows_manual_questions:
+    if bundle.knows_manual_questions:
         if option is not None:
             raise UserError("--manual is for a zip that otter made. This bundle knows its manual questions.")
         return None
@@ -32,6 +30,11 @@ def settle_manual_questions(
         return ManualQuestions()
     if option is None and remembered:
         return remembered
+    # Reading otter's bundles takes YAML and doctest, which other runs do without.
+    from autograder.formats.otter.bundle import OtterBundle
+    from autograder.formats.otter.markers import agreed_questions, has_markers
+
+    assert isinstance(bundle, OtterBundle)
     points = [] if option is None else _read_points(option)
     notebooks = _notebooks(bundle, download)
     works = list(islice(notebooks, SAMPLES))
@@ -51,7 +54,7 @@ def settle_manual_questions(
 
 
 def with_manual_questions(bundle: Bundle, manual: ManualQuestions | None) -> Bundle:
-    return bundle.with_manual(manual) if isinstance(bundle, OtterBundle) and manual else bundle
+    return bundle.with_manual(manual) if manual else bundle
 
 
 def _read_points(option: str) -> list[float]:

@@ -1,8 +1,10 @@
 """The worker's life: sharing it, its own failures, being killed, and refusing to start."""
 
 import multiprocessing
+import os
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from autograder.sandbox import SandboxFailure, Worker
+from autograder.sandbox import SandboxFailure, Worker, head_start
 from tests.support.container import ORDINARY_USER
 
 PROGRAM = "tests.sandbox.evaluator"
@@ -103,6 +105,33 @@ def test_a_worker_that_cannot_warm_up_says_why():
         for _ in range(2):
             with pytest.raises(SandboxFailure, match="No module named 'no_such_library'"):
                 worker.spawn()
+
+
+@pytest.mark.parametrize("guess", ["right", "other imports", "other confinement", "other path", "unneeded"])
+def test_a_head_start_is_taken_up_only_if_it_suits_and_leaves_nothing(guess, mode, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    before = set(psutil.Process().children())
+    early_imports = ["wave" if guess == "other imports" else "colorsys"]
+    with head_start(early_imports, confined=guess != "other confinement"):
+        (early,) = set(psutil.Process().children()) - before
+        if guess == "other path":
+            monkeypatch.syspath_prepend(tmp_path)
+        if guess != "unneeded":
+            with Worker(PROGRAM, preload=["colorsys"]) as worker:
+                suits = guess == "right" or (guess == "other confinement" and not worker.is_private)
+                assert alive(early) == suits
+                assert (
+                    evaluate(worker, "[name in sys.modules for name in ('colorsys', 'wave')]")
+                    == "[True, False]"
+                )
+    assert set(psutil.Process().children()) <= before
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_killing_the_grader_during_a_head_start_leaves_no_file(tmp_path):
+    code = "import os, autograder.sandbox as s\nwith s.head_start([], confined=True): os._exit(0)"
+    subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"TMPDIR": str(tmp_path)})
+    eventually(lambda: not any(tmp_path.iterdir()))
 
 
 @pytest.mark.parametrize("stop", ["kill", "terminate"])
