@@ -21,7 +21,7 @@ from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, Intera
 from msgspec import Raw
 from msgspec.msgpack import Decoder
 
-from autograder.engine import symptoms
+from autograder.engine import figure_stock, symptoms
 from autograder.engine.children import prepare_children
 from autograder.engine.departures import departures
 from autograder.engine.event_loop import KernelLoop, allow_other_loops
@@ -145,6 +145,7 @@ class Kernel(ABC):
         cls.shell.user_ns.update(dict.fromkeys(["__spec__", "__doc__", "__package__", "__loader__"]))
         cls.shell.execution_count -= cls.shell.displayhook.prompt_count  # IPython 9 counts one ahead.
         sys.stdin, sys.stdout, sys.stderr = streams
+        figure_stock.stock_up()
 
     @classmethod
     def serve(cls, channel: Channel) -> None:

@@ -23,6 +23,7 @@ MAX_INTEGER_BITS = 2**18
 MAX_FRACTION_BITS = 2**14
 MAX_TEXT_BYTES = 64 * 2**20
 _NESTED = (list, dict)
+_COLLECTIONS = (np.ndarray, list, tuple, set)
 _NUMERIC_KINDS = "biufc"
 
 
@@ -109,8 +110,12 @@ class _Flattener:
             raise Malformed(f"it has over {MAX_ITEMS:,} items")
         if value is None or type(value) in (bool, float, str):
             return value
-        if type(value) is int:  # The commonest item, and the tests below are slow.
+        if type(value) is np.float64:
+            return float(value)
+        if type(value) is int:  # These are the commonest, and the tests below are slow.
             return _flatten_number(value)
+        if type(value) in _COLLECTIONS and depth <= MAX_DEPTH:
+            return self._flatten_collection(value, depth)
         if isinstance(value, np.bool_):
             return bool(value)
         if isinstance(value, str):
@@ -140,15 +145,20 @@ class _Flattener:
                 return {"opaque": type(value).__name__}
             return self._flatten_array(np.asarray(value), depth)
         if isinstance(value, Iterable):
-            items = [self.flatten(item, depth + 1) for item in value]
-            if isinstance(value, tuple):
-                return {"tuple": items}
-            if isinstance(value, Matrix):
-                return {"matrix": items}
-            return {"set": items} if isinstance(value, set | frozenset) else items
+            return self._flatten_collection(value, depth)
         if hasattr(type(value), "__float__"):
             return float(value)
         return {"opaque": type(value).__name__}
+
+    def _flatten_collection(self, value: Iterable[Any], depth: int) -> Any:
+        if type(value) is np.ndarray:
+            return self._flatten_array(value, depth)
+        items = [self.flatten(item, depth + 1) for item in value]
+        if isinstance(value, tuple):
+            return {"tuple": items}
+        if isinstance(value, Matrix):
+            return {"matrix": items}
+        return {"set": items} if isinstance(value, (set, frozenset)) else items
 
     def _without_library(self, value: Any) -> Any:
         if is_sympy(value):
@@ -190,7 +200,7 @@ def _flatten_time(time: Any) -> Any:
 
 
 def _flatten_number(number: Any) -> Any:
-    if isinstance(number, numbers.Integral):
+    if isinstance(number, (int, numbers.Integral)):
         whole = int(number)
         if whole.bit_length() > MAX_INTEGER_BITS:
             raise Malformed(f"it is an integer of over {MAX_INTEGER_BITS:,} bits")
@@ -207,7 +217,7 @@ def _bits(*integers: int) -> int:
 
 
 def _restore(data: Any, depth: int) -> Any:
-    if not isinstance(data, list | dict):
+    if type(data) not in _NESTED:
         return data
     if depth > 2 * MAX_DEPTH:
         raise ValueError("nested too deeply")

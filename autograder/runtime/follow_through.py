@@ -141,6 +141,8 @@ def _hand_written_caches(namespace: Namespace, question: str) -> Iterator[tuple[
     """Yield each dict that the student's functions fill as they are called, and what it began with."""
     for function in _functions_behind(namespace, {question, *reachable_names(namespace, question)}):
         lines = linecache.getlines(function.__code__.co_filename)
+        if not any(map(_STORED_INTO.search, lines)):
+            continue
         body = "".join(inspect.getblock(lines[function.__code__.co_firstlineno - 1 :]))
         parameters = inspect.signature(function, follow_wrapped=False).parameters
         defaults = {name: parameter.default for name, parameter in parameters.items()}
@@ -193,6 +195,12 @@ def _become(function: FunctionType, code: Any, keyword_defaults: dict[str, Any] 
 
 def parameter_names(function: Any) -> list[str]:
     """Return no names unless every parameter can be passed by its name."""
+    if type(function) is FunctionType and not vars(function):  # The usual case, for which `inspect` is slow.
+        code = function.__code__
+        is_plain = not (
+            code.co_posonlyargcount or code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS)
+        )
+        return list(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]) if is_plain else []
     try:
         parameters = inspect.signature(function).parameters
     except (TypeError, ValueError):

@@ -35,8 +35,8 @@ from .kinds.plot import CANVASES, Plot
 from .own_code import is_own_module
 from .predicting import with_predictions
 from .rules import Watchdog
-from .seeding import randomness_restored, seed_everything
-from .skeletons import is_skeleton, is_untouched, source_of
+from .seeding import NOTEBOOK_SEED, randomness_restored, seed_everything
+from .skeletons import is_untouched, source_of
 from .source import Statement, cell_label, says_nothing, statements_in
 from .speed import seconds_for
 from .tables import with_pandas
@@ -44,6 +44,7 @@ from .traces import BY_POSITION, arguments_watched, randomness_watched, unread_p
 
 State = Literal["returned", "raised", "unwritten", "missing", "not callable", "oversized", "forbidden"]
 Row = list[Any]
+_STATES = get_args(State)
 MAX_DETAIL_CHARACTERS = 2000
 _USUAL_RECURSION_LIMIT = 3000
 _FRAMES_SHOWN = 4
@@ -107,7 +108,7 @@ def read_outcomes(reply: str | bytes, count: int) -> list[Outcome]:
     outcomes = []
     for row in rows:
         match row:
-            case [str(state), value, str(detail)] if state in get_args(State):
+            case [str(state), value, str(detail)] if state in _STATES:
                 outcomes.append(Outcome(row[0], value, detail[:MAX_DETAIL_CHARACTERS]))
             case _:
                 raise Malformed("it is not a list of results")
@@ -118,11 +119,13 @@ def respond(
     namespace: Namespace,
     request: Request,
     made_by: Callable[[Namespace, str, list[str]], list[Statement]] = made_in_history,
+    restores_randomness: bool = True,
 ) -> str:
     """`made_by` gives the statements that made an answer."""
     name, calls = request.question, decode(request.calls)
     with (
         _usual_settings(),
+        randomness_restored() if restores_randomness else nullcontext(),
         adopted(namespace, calls["homes"]),
         replaced(namespace, name, request.replacements),
     ):
@@ -137,6 +140,7 @@ def respond(
         else:
             if is_retry:
                 namespace = reworked(namespace, statements, request.replacements)
+            seed_everything(NOTEBOOK_SEED)  # A model may draw as it predicts.
             rows = [_read(namespace, variable, calls) for variable in calls["read"]]
     return json.dumps(rows, separators=(",", ":"))
 
@@ -195,7 +199,7 @@ def _usual_settings() -> Iterator[None]:
     recursion_limit = sys.getrecursionlimit()
     sys.setrecursionlimit(max(recursion_limit, _USUAL_RECURSION_LIMIT))
     try:
-        with np.errstate(all="ignore"), warnings.catch_warnings(), randomness_restored():
+        with np.errstate(all="ignore"), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield
     finally:
@@ -221,7 +225,7 @@ def _call_all(namespace: Namespace, request: Request, calls: dict[str, Any]) -> 
     function = namespace[name]
     if not callable(function):
         return [["not callable", type(function).__name__, ""]] * len(cases)
-    if is_skeleton(calls["stub"]) and is_untouched(function, calls["stub"]):
+    if calls["is_skeleton"] and is_untouched(function, calls["stub"]):
         return [["unwritten", None, ""]] * len(cases)
     kind, settings = calls["kind"]
     observe = observer(

@@ -9,6 +9,7 @@ from .codec import Code, decode, encode
 from .kinds import KINDS
 from .kinds.base import Case, Kind
 from .kinds.score import Score
+from .skeletons import is_skeleton
 
 PUBLIC = "public"
 
@@ -91,6 +92,10 @@ class Record:
     def is_scored(self) -> bool:
         return isinstance(self.groups[-1].kind, Score)
 
+    @cached_property
+    def is_skeleton(self) -> bool:
+        return is_skeleton(self.stub)
+
     def arguments_of(self, case: Case) -> dict[str, Any]:
         return {name: value for name, value in case.inputs.items() if name != self.predicts}
 
@@ -124,6 +129,7 @@ class Record:
             "kind": (type(group.kind).__name__, settings),
             "probe": self.probe,
             "stub": self.stub,
+            "is_skeleton": self.is_skeleton,
             "rules": self.rules,
             "supplied": self.supplied,
             "cases": [(case.inputs, case.seed) for case in group.cases],

@@ -57,7 +57,8 @@ def seed_everything(seed: int) -> None:
 def replace_entropy() -> None:
     """Only for a process that runs a student's code: its secrets are secret no more."""
     for owner, name, source in _SOURCES:
-        setattr(owner, name, source)
+        if getattr(owner, name) is not source:  # Changing a class slows all the code that uses it.
+            setattr(owner, name, source)
 
 
 @contextmanager

@@ -89,7 +89,8 @@ class Skeletons:
 
 def is_skeleton(stub: str) -> bool:
     """For a definition, as `ast.unparse` writes it."""
-    return "..." in stub or "NotImplementedError" in stub.rpartition("\n")[0] or "     raise Not" in stub
+    may_be = "..." in stub or "NotImplementedError" in stub.rpartition("\n")[0] or "     raise Not" in stub
+    return may_be and not _is_plain(statements_in(stub))
 
 
 def is_untouched(answer: Any, stub: str) -> bool:

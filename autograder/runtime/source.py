@@ -10,7 +10,7 @@ import ast
 import copy
 import opcode
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -239,6 +239,15 @@ def code_within(code: CodeType) -> Iterator[CodeType]:
             yield from code_within(constant)
 
 
+def instructions_in(code: CodeType, wanted: Container[int]) -> Iterator[tuple[int, int]]:
+    """Yield each wanted operation with its argument. `dis` is ten times as slow."""
+    high_bits, instructions = 0, code.co_code
+    for operation, argument in zip(instructions[::2], instructions[1::2], strict=True):
+        if operation in wanted:
+            yield operation, high_bits | argument
+        high_bits = (high_bits | argument) << 8 if operation == opcode.EXTENDED_ARG else 0
+
+
 def says_nothing(statement: Statement) -> bool:
     """Whether it is a blank definition, a docstring, `pass` or `...`."""
     return statement.is_blank or (statement.node is not None and blanks.is_filler(statement.node))
@@ -280,13 +289,9 @@ def _names_in(node: ast.stmt, code: CodeType, text: str) -> Names:
 
 
 def _globals_read(code: CodeType) -> set[str]:
-    """The compiler has already told globals from locals and attributes. `dis` is ten times as slow."""
-    found, high_bits, instructions = set(), 0, code.co_code
-    for operation, argument in zip(instructions[::2], instructions[1::2], strict=True):
-        if operation in _GLOBAL_LOADS:
-            found.add(code.co_names[(high_bits | argument) >> _GLOBAL_LOADS[operation]])
-        high_bits = (high_bits | argument) << 8 if operation == opcode.EXTENDED_ARG else 0
-    return found
+    """The compiler has already told globals from locals and attributes."""
+    loads = instructions_in(code, _GLOBAL_LOADS)
+    return {code.co_names[argument >> _GLOBAL_LOADS[operation]] for operation, argument in loads}
 
 
 def _collect(statement: ast.stmt, names: Names) -> None:

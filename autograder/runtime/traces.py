@@ -1,6 +1,6 @@
 """Beside the student's code: note how a public call went about its work, apart from what it returned."""
 
-import dis
+import opcode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -13,11 +13,14 @@ from numpy.random import default_rng, random_sample
 
 from .codec import flatten
 from .seeding import seed_everything
+from .source import instructions_in
 from .tables import is_pandas
 
 BY_POSITION = "by-position"
 RNG_UNUSED = "rng-unused"
 OTHER_RANDOMNESS = "other-randomness"
+_ON_LOCALS = frozenset(opcode.haslocal)
+_ON_TWO_LOCALS = {operation for operation in _ON_LOCALS if opcode.opname[operation].count("_FAST") == 2}
 
 
 def overwrote(name: str) -> str:
@@ -42,11 +45,11 @@ def unread_parameters(function: Any) -> list[str]:
 def _unread_in(code: CodeType) -> list[str]:
     if {"locals", "vars", "eval"} & set(code.co_names):
         return []
-    # One instruction may load two variables.
-    used = [step.argval for step in dis.get_instructions(code) if step.opcode in dis.haslocal]
-    names = {name for each in used for name in (each if isinstance(each, tuple) else [each])}
-    names.update(code.co_cellvars)
-    return [unread(name) for name in code.co_varnames[: code.co_argcount] if name not in names]
+    used: set[int] = set()
+    for operation, argument in instructions_in(code, _ON_LOCALS):
+        used.update(divmod(argument, 16) if operation in _ON_TWO_LOCALS else [argument])
+    parameters = enumerate(code.co_varnames[: code.co_argcount])
+    return [unread(name) for at, name in parameters if at not in used and name not in code.co_cellvars]
 
 
 @contextmanager

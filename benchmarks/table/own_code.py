@@ -17,10 +17,10 @@ import matplotlib.pyplot as plt
 import nbformat
 from IPython.core.interactiveshell import InteractiveShell
 
+from autograder.engine import figure_stock
 from autograder.engine.bundle import Bundle
 from autograder.engine.settings import Settings
 from autograder.formats import load_bundle
-from autograder.formats.native import shortcuts
 from autograder.runtime.checker import Checker, LocalAnswers, PutOff, Stopped
 from autograder.runtime.follow_through import reachable_names
 from autograder.runtime.kinds.values import Values
@@ -60,7 +60,7 @@ class _TimedStudent(LocalAnswers):
         code = tuple(f.__code__ for f in map(self.namespace.get, names) if isinstance(f, FunctionType))
         key = attempt, request.calls, code
         if key not in self.known or not code:
-            shortcuts.stock_up()  # An empty figure is not the student's work.
+            figure_stock.stock_up()  # An empty figure is not the student's work.
             self.known[key] = _within_limit(partial(super().respond, request), Settings.question_seconds)
         reply, seconds = self.known[key]
         self.is_endless |= reply is None

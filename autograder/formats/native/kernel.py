@@ -30,7 +30,7 @@ from autograder.engine.shell import (
     stand_in_for_otter,
 )
 from autograder.engine.statements import CellStatement, describe_failure, quieted
-from autograder.formats.native import leniency, shortcuts
+from autograder.formats.native import leniency
 from autograder.formats.native.messages import STUDENT_ID, Call, Origin, Wanted
 from autograder.formats.native.origins import History
 from autograder.formats.native.statements import STEPS, Steps, read_statements, without_annotations
@@ -39,6 +39,7 @@ from autograder.runtime.kinds.values import Values
 from autograder.runtime.observe import Request, error_watchers, respond
 from autograder.runtime.plots import canvas  # noqa: F401  (A confined process could not import it later.)
 from autograder.runtime.records import PUBLIC, Group, Record
+from autograder.runtime.seeding import replace_entropy
 from autograder.runtime.source import Statement, words_in
 
 ABSENT = object()
@@ -93,11 +94,6 @@ class NativeKernel(Kernel):
         return wanted, [*[compute] * 10, call("draw", "ax", {}), call("value", "")]
 
     @classmethod
-    def warm(cls) -> None:
-        super().warm()
-        shortcuts.stock_up()
-
-    @classmethod
     def enter(cls, folder: str) -> None:
         scratch = os.getcwd()  # noqa: PTH109
         leniency.import_leniently_from(scratch, _OTHER_FILES)
@@ -141,7 +137,6 @@ class NativeKernel(Kernel):
 
     def report(self, left_traces: bool) -> dict[str, Origin]:
         plt.show, _OTHER_FILES.kernel = ignore, None
-        shortcuts.use_stock()
         self._keep_the_id_that_was_used()
         for name, tries in self.history.tries.items():
             if tries and self.namespace.get(name, ABSENT) is not tries[-1][1]:
@@ -155,7 +150,10 @@ class NativeKernel(Kernel):
         call = _CALL.decode(body)
         reset_streams()
         self.shell.figures.expect(call.request.calls)
-        text = respond(self.namespace, call.request, lambda *_: self._to_rework(call))
+        replace_entropy()  # A cell may have undone it. None will run now, so nothing is restored.
+        text = respond(
+            self.namespace, call.request, lambda *_: self._to_rework(call), restores_randomness=False
+        )
         Gcf.figs.clear()
         yield text
 
