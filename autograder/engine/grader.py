@@ -1,25 +1,19 @@
 """Grade one upload: find its notebook, hand that to the bundle's format, and answer for any failure."""
 
 import logging
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from typing import Self
 
 from msgspec.structs import replace
 
-from autograder.engine.bundle import SAMPLES, Bundle, Progress
-from autograder.engine.libraries import ALWAYS_PRELOADED
+from autograder.engine.bundle import Bundle, Progress
+from autograder.engine.libraries import ALWAYS_PRELOADED, scipy_parts_in
 from autograder.engine.settings import Settings
 from autograder.intake import Refused, open_work
 from autograder.intake.copies import copy_of_attempts, copy_of_work
 from autograder.model import Hold, QuestionResult, Result, Upload
 from autograder.sandbox import Worker
-
-LIKELY_NEEDED = "scipy.stats"
-"""It takes half of the warm-up, so it is left out for a few submissions that do not mention it."""
-
-_MAY_USE_IT = re.compile(r"\b(?:scipy|stats)\b")
 
 logger = logging.getLogger(__name__)
 
@@ -28,16 +22,13 @@ class Grader:
     """Holds the warm interpreter from which each submission's processes are forked."""
 
     def __init__(self, bundle: Bundle, settings: Settings, samples: Sequence[Upload] = ()) -> None:
-        """Fewer than `SAMPLES` are taken to be all that there is to grade."""
         self._manifest = bundle.manifest
         works = []
         for upload in samples:
             with suppress(Refused):
                 works.append(open_work(upload, self._manifest))
-        libraries = bundle.libraries(works)
-        if not 0 < len(samples) < SAMPLES or any(map(_MAY_USE_IT.search, (work.code for work in works))):
-            libraries.insert(0, LIKELY_NEEDED)
-        preload = list(dict.fromkeys([*ALWAYS_PRELOADED, *libraries]))
+        likely = scipy_parts_in("\n".join(work.code for work in works)) if samples else {"scipy.stats"}
+        preload = list(dict.fromkeys([*ALWAYS_PRELOADED, *sorted(likely), *bundle.libraries(works)]))
         with ExitStack() as cleanup:
             worker = Worker(bundle.kernel, preload, closed=settings.closed, confined=settings.confined)
             # The format imports what it needs while the worker warms up.
@@ -56,6 +47,7 @@ class Grader:
         work = None
         try:
             work = open_work(upload, self._manifest)
+            self.worker.later_imports |= scipy_parts_in(work.code)
             result = self._grade(work, on_progress)
         except Refused as refusal:
             result = Result(refusal.status, notes=(refusal.cause,))

@@ -15,12 +15,25 @@ WELL_KNOWN = (
 NEVER = ("otter", "autograder", "ltcore")
 NOT_A_LIBRARY = re.compile(r"_|conftest|setup|tests?$|testing|f2py|distutils|experimental")
 
+_SCIPY_PART = re.compile(
+    r"\b(?:fft|integrate|interpolate|linalg|optimize|signal|sparse|spatial|special|stats)\b"
+)
+_SCIPY_NAMES = re.compile(r"\bscipy(?:\.\w+| +import +[\w, ]+)")
+# A student's kernel may remember `stats` from a cell that has gone.
+_USES_STATS = re.compile(r"\b(?:stats\.|seaborn|sklearn|statsmodels)")
+
 
 def to_preload(imported: set[str], files: Iterable[str], trusted: Iterable[str] = ()) -> list[str]:
     """`files` sit beside the notebook, and may hide a library. The author's own imports are `trusted`."""
     hidden = {*NEVER, *top_level_names(files)}
     chosen = {name for name in imported if name.partition(".")[0] in WELL_KNOWN.split()}.union(trusted)
     return sorted(name for name in chosen if name.partition(".")[0] not in hidden and _is_library(name))
+
+
+def scipy_parts_in(code: str) -> set[str]:
+    """These are slow to import and start no thread, so a worker can also add them when it has begun."""
+    parts = _SCIPY_PART.findall(" ".join(_SCIPY_NAMES.findall(code)))
+    return {f"scipy.{part}" for part in parts + ["stats"] * bool(_USES_STATS.search(code))}
 
 
 def top_level_names(files: Iterable[str]) -> set[str]:

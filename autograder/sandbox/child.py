@@ -1,5 +1,6 @@
 """What a new process does before its program, whether it is a fork or a fresh interpreter."""
 
+import contextlib
 import gc
 import importlib
 import multiprocessing
@@ -9,7 +10,7 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 import psutil
@@ -32,13 +33,26 @@ def warm_up(plan: Plan) -> Serve:
     program = importlib.import_module(plan.program)
     gc.freeze()  # So that a collection in the warm-up passes over the libraries.
     program.warm()
-    gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
-    gc.enable()
     _make_pools_alike_everywhere()
-    sys.dont_write_bytecode = True
+    _settle()
     del os.environ["XDG_CACHE_HOME"]
     serve: Serve = program.serve
     return serve
+
+
+def preload_later(modules: Iterable[str]) -> None:
+    for module in modules:
+        if module not in sys.modules:
+            sys.dont_write_bytecode = False
+            with contextlib.suppress(Exception):  # A process that needs it will meet the error itself.
+                preload([module])
+            _settle()
+
+
+def _settle() -> None:
+    gc.freeze()  # A collection in a fork would otherwise copy every page that holds an object.
+    gc.enable()
+    sys.dont_write_bytecode = True
 
 
 def run(serve: Serve, order: Order, incoming: int, outgoing: int, confine: Callable[[], int]) -> NoReturn:

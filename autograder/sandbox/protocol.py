@@ -44,6 +44,8 @@ class Order(NamedTuple):
     disk_bytes: int = limits.DISK_BYTES
     """With the files that it is given, as is the next."""
     disk_files: int = limits.DISK_FILES
+    imports: tuple[str, ...] = ()
+    """For a fork server to add to its own."""
 
 
 def frame(message: bytes) -> bytes:

@@ -44,6 +44,7 @@ class _Launcher:
         confinement.prepare(plan)
 
     def fork(self, order: Order, channel: socket.socket, held: contextlib.ExitStack) -> int:
+        child.preload_later(order.imports)
         self._confinement.reserve(held)
         if pid := os.fork():
             return pid

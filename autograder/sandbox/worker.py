@@ -58,6 +58,8 @@ class Worker:
         self.is_private: bool = confinement.is_private
         """Whether each process has its own /tmp, /content and loopback. If not, more is refused to it."""
         self.on_spawn: Callable[[Process], object] = lambda _: None
+        self.later_imports: frozenset[str] = frozenset()
+        """More modules to import once, ahead of the next fork. They must start no thread."""
         self._server = _server_for(confinement, preload) if hasattr(os, "fork") else None
         folder = self._server.folder if self._server else _new_folder()
         self._plan = Plan(program, preload, all_closed, folder, owner=os.getpid())
@@ -74,7 +76,8 @@ class Worker:
         """Start a process in a fresh folder that holds `files`. The first call waits for the warm-up."""
         files = files or {}
         given = sum(len(content) + _PAGE_BYTES for content in files.values())
-        order = Order(WORKING_FOLDER, memory_bytes, limits.DISK_BYTES + given, limits.DISK_FILES + len(files))
+        room = limits.DISK_BYTES + given, limits.DISK_FILES + len(files)
+        order = Order(WORKING_FOLDER, memory_bytes, *room, imports=tuple(sorted(self.later_imports)))
         try:
             return self._start(order, files)
         except (OSError, ValueError) as error:

@@ -46,6 +46,16 @@ def test_each_process_starts_afresh_with_its_files(worker):
     assert first.startswith("(['data', 'data/a.csv'], ")
 
 
+def test_a_module_can_be_added_once_processes_have_started():
+    is_loaded = "'scipy.linalg' in __import__('sys').modules"
+    with Worker(PROGRAM) as worker:
+        assert evaluate(worker, is_loaded) == "False"
+        worker.later_imports = frozenset({"scipy.linalg"})
+        assert evaluate(worker, is_loaded) == "True"
+        worker.later_imports |= {"no_such_module"}
+        assert evaluate(worker, "float(__import__('scipy').linalg.det([[2, 0], [0, 3]]))") == "6.0"
+
+
 def test_large_messages_cross_in_both_directions(worker):
     text = repr("x" * 3_000_000)
     assert evaluate(worker, text) == text

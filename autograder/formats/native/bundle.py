@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from autograder.engine.bundle import Bundle, Grade
-from autograder.engine.libraries import to_preload
+from autograder.engine.libraries import scipy_parts_in, to_preload
 from autograder.engine.needs import Needs, parse_requirement
 from autograder.engine.settings import Settings
 from autograder.errors import UserError
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 2
 MANIFEST_NAME = "ltgrade.json"
 LIBRARIES_NAME = "libraries.txt"
+RECORDS = "tests/lib/records/"
 ANSWER_FILES = "tests/lib/starters/"
 """The modules with stubs in them. Otter would copy anything in files/ over a student's own."""
 
@@ -65,7 +66,13 @@ class NativeBundle(Bundle):
     def libraries(self, samples: list[Work]) -> list[str]:
         given = "\n".join(cell.source for cell in self.manifest.cells if cell.role in ("given", "stub"))
         habits = modules_imported_in("\n".join(work.code for work in samples))
-        return to_preload(habits, self.support_files, trusted=modules_imported_in(given))
+        ours = (
+            data for name, data in self.files.items() if name.startswith((RECORDS, ANSWER_FILES, "files/"))
+        )
+        code = "\n".join(data.decode(errors="replace") for data in ours if b"scipy" in data)
+        return to_preload(
+            habits, self.support_files, trusted=modules_imported_in(given) | scipy_parts_in(code)
+        )
 
     def grader(self, worker: "Worker", settings: Settings) -> Grade:
         from autograder.formats.native.grader import NativeGrader
@@ -82,4 +89,4 @@ class NativeBundle(Bundle):
         return frozenset(n for n in values if Record.from_text(self.record_text(n)).personal)
 
     def record_text(self, question: str) -> str:
-        return self.files[f"tests/lib/records/{question}.json"].decode()
+        return self.files[f"{RECORDS}{question}.json"].decode()
