@@ -117,7 +117,7 @@ class Attempt:
         if not any(outcome.state == "returned" for trial in trials for _, outcome in trial.results):
             error = trials[0].results[0][1].error
             names = [name for name in names if self.record.mistake_errors.get(name) == error]
-        matches = [name for name in names if all(_behaves_like(name, t) for t in trials)]
+        matches = [name for name in names if all(trial.behaves_like(name) for trial in trials)]
         return matches[0] if len(matches) == 1 else ""
 
     @cached_property
@@ -192,16 +192,6 @@ class Attempt:
             for trial in hidden
             for _, outcome in trial.results
         )
-
-
-def _behaves_like(mistake: str, trial: Trial) -> bool:
-    return all(
-        outcome.state == "returned"
-        and trial.group.kind.resembles(outcome.value, case.mistakes[mistake], case)
-        if mistake in case.mistakes
-        else outcome.state == "raised"
-        for case, outcome in trial.results
-    )
 
 
 def _behaviour(outcome: Outcome) -> str:

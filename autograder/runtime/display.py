@@ -21,6 +21,8 @@ def show(value: Any, digits: int | None = None, items: int = _ITEMS_SHOWN) -> st
     """With `digits`, numbers are rounded and sequences lose their type, so equal results look equal."""
     if isinstance(value, np.generic):
         value = value.item()
+    if type(value) is float or (type(value) is int and abs(value) < 2**64):  # Nearly all that is shown.
+        return f"{value:.{digits}g}" if digits else repr(value)
     if isinstance(value, Fraction) and value.denominator.bit_length() + value.numerator.bit_length() > 200:
         return f"{show(value.numerator)} / {show(value.denominator)}"
     if isinstance(value, int) and value.bit_length() > 400:
@@ -81,7 +83,8 @@ def _show_collection(value: Any, digits: int | None, items: int) -> str:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         return show(value.item(), digits)
     inner = max(items // 2, 1)
-    entries = zip(value, range(items), strict=False)
+    is_row = isinstance(value, np.ndarray) and value.ndim == 1
+    entries = zip(value[:items].tolist() if is_row else value, range(items), strict=False)
     if isinstance(value, dict):
         parts = [f"{show(key, digits, inner)}: {show(value[key], digits, inner)}" for key, _ in entries]
     else:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from .codec import encode
 from .demands import AX, LEGEND, RNG
 from .kinds.base import Case
 from .pasting import call_to_paste
@@ -20,10 +19,6 @@ _WHAT_TO_SEE = {
 }
 
 
-def _size(inputs: dict[str, object]) -> int:
-    return len(encode(inputs))
-
-
 def failing_call(
     record: Record, verdict: Verdict, public: Trial, broken: list[str], run: Callable[[Group], Trial]
 ) -> FailingCall | None:
@@ -35,7 +30,7 @@ def failing_call(
     if record.is_scored:
         return _lowest_scoring(record, public)
     if public.results and not verdict.groups[0].passed:
-        for result in sorted(public.results, key=lambda result: _size(result[0].inputs)):
+        for result in sorted(public.results, key=lambda result: result[0].size):
             if not (trial := judge_trial(record, public.group, [result], secret=False)).verdict.passed:
                 return _shown(record, trial)
     failed = [group.name for group in verdict.groups if not group.passed]
@@ -68,7 +63,7 @@ def _lowest_scoring(record: Record, public: Trial) -> FailingCall:
 
 
 def _smallest_first(cases: Iterable[Case]) -> list[Case]:
-    return sorted(cases, key=lambda case: _size(case.inputs))
+    return sorted(cases, key=lambda case: case.size)
 
 
 def _shown(record: Record, trial: Trial) -> FailingCall:

@@ -43,6 +43,7 @@ class Trial:
     """What a group that failed earns all the same, as in `Fault.earned`."""
     is_slow: bool = False
     """Whether it failed only for its speed."""
+    _matches: dict[str, bool] = field(default_factory=dict, init=False, compare=False)
 
     @property
     def broken_rule(self) -> str:
@@ -51,6 +52,18 @@ class Trial:
 
     def only(self, state: str) -> bool:
         return bool(self.results) and all(outcome.state == state for _, outcome in self.results)
+
+    def behaves_like(self, mistake: str) -> bool:
+        """Each mistake is matched once, though a trial is part of several attempts."""
+        if mistake not in self._matches:
+            self._matches[mistake] = all(
+                outcome.state == "returned"
+                and self.group.kind.resembles(outcome.value, case.mistakes[mistake], case)
+                if mistake in case.mistakes
+                else outcome.state == "raised"
+                for case, outcome in self.results
+            )
+        return self._matches[mistake]
 
 
 def failed_trial(group: Group, message: str, *, stopped: bool = False, not_run: bool = False) -> Trial:

@@ -65,12 +65,13 @@ class Corrected:
 class GivenCode:
     def __init__(self, manifest: Manifest, support: dict[str, bytes], answers: set[str]) -> None:
         self._support, self._answers = support, answers
-        code = [cell for cell in manifest.cells if cell.is_code and _SET_UP not in cell.source]
+        set_up = {cell.source for cell in manifest.cells if _SET_UP in cell.source}
+        code = [cell for cell in manifest.cells if cell.is_code and cell.source not in set_up]
         code = [cell for cell in code if cell.role != "workspace"]
         self._cells = {cell: statements_of(cell.source) for cell in code}
         self._words = {c: Counter(words_of(c.source)) for c, ours in self._cells.items() if self._given(ours)}
         """Of each cell that holds given code."""
-        self._sources = {cell.source for cell in self._cells}
+        self._sources = {cell.source for cell in self._cells} | set_up
         self._questions = {question.name for question in manifest.questions}
         self._names = _bound([statement for statements in self._cells.values() for statement in statements])
 
@@ -97,11 +98,11 @@ class GivenCode:
             stubs = [self._cells[each] for each in absent if answered.intersection(each.questions)]
             return self._merged(statements_of(cell.source), stubs[0]) if stubs else ("", set())
         theirs, words = statements_of(cell.source), Counter(words_of(cell.source))
+        defined = _defined(theirs)
 
         def likeness(given: HandoutCell) -> float:
-            ours = self._cells[given]
             shared = (words & self._words[given]).total() / max(1, words.total())
-            return shared + len(_defined(theirs) & _defined(ours)) / max(1, len(_defined(theirs)))
+            return shared + len(defined & _defined(self._cells[given])) / max(1, len(defined))
 
         closest = max((each for each in absent if each.role != "stub"), key=likeness, default=None)
         if closest is None or likeness(closest) < 0.5:

@@ -226,6 +226,9 @@ class NativeGrader:
         """Otter takes any exception for a failed test, so it runs only once the verdict has been reached."""
         if name not in self.test_files:
             return 0
+        verdict = checker.verdict(name)
+        if verdict.share is None and all(group.passed for group in verdict.groups):
+            return float(self.test_files[name].possible)
         test_file = copy.copy(self.test_files[name])
         test_file.run({"__checker__": checker})
         return float(test_file.score)

@@ -1,8 +1,10 @@
 """What every kind of check is given, and what it must do."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -14,6 +16,7 @@ from ..tables import PlainTable
 from ..verdict import Drawing
 
 Function = Callable[..., Any]
+ATOMS = frozenset({int, float, bool, str, type(None)})
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,10 @@ class Case:
     """What `Kind.expect` gave, as plain data."""
     mistakes: dict[str, Any] = field(default_factory=dict)
     """Each named mistake's fingerprint on this case. A mistake that raises here has no entry."""
+
+    @cached_property
+    def size(self) -> int:
+        return len(encode(self.inputs))
 
 
 Output = tuple[Case, Any]
@@ -195,6 +202,17 @@ def numbers_in(value: Any) -> np.ndarray | None:
         return None
     rows = [row for item in value if (row := numbers_in(item)) is not None]
     return np.concatenate(rows) if len(rows) == len(value) else None
+
+
+def copied(value: Any) -> Any:
+    """For an author's function, which may change its arguments. `deepcopy` is slow on small plain data."""
+    if (sort := type(value)) in ATOMS:
+        return value
+    if sort is dict:
+        return {key: copied(item) for key, item in value.items()}
+    if sort in (list, tuple):
+        return sort(map(copied, value))
+    return value.copy("K") if sort is np.ndarray and not value.dtype.hasobject else copy.deepcopy(value)
 
 
 def wrong_type(got: Any, wanted: str) -> Fault:

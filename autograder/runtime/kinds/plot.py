@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-import numpy as np
-
-from ..plots.elements import elements_of, without
+from ..plots.elements import Target, without
 from ..plots.panels import Difference
 from ..plots.shapes import Panel, read_panels
 from ..plots.thumbnails import as_shown, thumbnail
@@ -54,8 +53,14 @@ class Plot(Kind):
         return self.by_series
 
     def _difference(self, got: Any, wanted: Any) -> Difference | None:
-        theirs, ours = read_panels(got), read_panels(wanted)
-        return Difference(theirs, ours, self) if theirs and ours else None
+        """`wanted` is a record's, so it is read once for a whole class."""
+        if (known := self._recorded.get(id(wanted))) is None or known.data is not wanted:
+            known = self._recorded[id(wanted)] = _WantedDrawing(wanted, self)
+        return known.difference(got)
+
+    @cached_property
+    def _recorded(self) -> dict[int, "_WantedDrawing"]:
+        return {}
 
     def judge(self, got: Any, case: Case) -> Fault | None:
         if not (difference := self._difference(got, case.expected)):
@@ -65,10 +70,10 @@ class Plot(Kind):
         return Fault("picture", reason, earned=difference.earned() if self.by_series else {})
 
     def resembles(self, got: Any, fingerprint: Any, case: Case) -> bool:
-        differences = (
-            self._difference(*pair) for pair in [(got, fingerprint), (fingerprint, self._demanded(got))]
-        )
-        return all(difference and not difference.reason() for difference in differences)
+        if not (there := self._difference(got, fingerprint)) or there.reason():
+            return False
+        back = _WantedDrawing(self._demanded(got), self).difference(fingerprint)
+        return bool(back and not back.reason())
 
     def mislabels(self, got: Any, case: Case) -> bool:
         difference = self._difference(got, case.expected)
@@ -85,13 +90,30 @@ class Plot(Kind):
     def omissions(self, expected: Any) -> Iterator[tuple[str, str, bool]]:
         """Leave out each element in turn. Yield a key for it, its name, and whether that is noticed."""
         panels = read_panels(expected)
+        targets = [Target(panel, self.tolerance) for panel in panels]
         for number, panel in enumerate(panels):
-            with np.errstate(all="ignore"):
-                elements = elements_of(panel, self.tolerance)
-            for element in elements:
+            for element in targets[number].elements:
                 drawn = [without(each, element) if each is panel else each for each in panels]
                 name = element.name + f" of panel {panel.place + 1}" * (len(panels) > 1)
-                yield f"{number} {element.key}", name, bool(Difference(drawn, panels, self).reason())
+                yield f"{number} {element.key}", name, bool(Difference(drawn, targets, self).reason())
+
+
+class _WantedDrawing:
+    """A drawing that others are compared with."""
+
+    def __init__(self, data: Any, rules: Plot) -> None:
+        self.data, self._rules = data, rules
+        self._targets = [Target(panel, rules.tolerance) for panel in read_panels(data)]
+        self._latest: tuple[Any, Difference | None] = (None, None)
+
+    def difference(self, got: Any) -> Difference | None:
+        """One call's drawing is asked about again for its legend, its hint and its failing call."""
+        seen, difference = self._latest
+        if got is not seen:
+            panels = read_panels(got)
+            difference = Difference(panels, self._targets, self._rules) if panels and self._targets else None
+            self._latest = got, difference
+        return difference
 
 
 def _with_bands(panel: Panel) -> Panel:

@@ -1,7 +1,6 @@
 """Any result that the author's verifier accepts: a minimiser, a witness, a counterexample."""
 
 import ast
-import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from ..codec import Code, found_in, load_inputs
 from ..display import show
 from ..tables import PlainTable, with_pandas
-from .base import Case, Fault, Function, Kind, Output, Reference, wrong_type
+from .base import Case, Fault, Function, Kind, Output, Reference, copied, wrong_type
 from .values import Values
 
 
@@ -50,7 +49,7 @@ class Satisfies(Kind):
     def judge(self, got: Any, case: Case) -> Fault | None:
         if got is None and case.expected is not None:
             return wrong_type(got, "a result")
-        result, expected, inputs = copy.deepcopy((got, case.expected, case.inputs))
+        result, expected, inputs = copied((got, case.expected, case.inputs))
         try:
             with np.errstate(all="ignore"):
                 self._verify(with_pandas(result), with_pandas(expected), **load_inputs(inputs))

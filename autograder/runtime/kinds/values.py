@@ -13,7 +13,7 @@ from ..display import kind_of, show
 from ..formulas import POINTS, Formula, Matrix
 from ..table_comparison import HEADLINES, TableComparison
 from ..tables import PlainTable
-from .base import Case, Fault, Kind, Limits, Output, as_array, numbers_in, wrong_type
+from .base import ATOMS, Case, Fault, Kind, Limits, Output, as_array, numbers_in, wrong_type
 
 _NUMBER = (int, float, Fraction, complex)
 SEQUENCE = (list, tuple, np.ndarray)
@@ -281,7 +281,9 @@ def _key(item: Any) -> Any:
         item = item.tolist()
     if isinstance(item, dict):
         return frozenset((key, _key(part)) for key, part in item.items())
-    return tuple(map(_key, item)) if isinstance(item, list | tuple) else item
+    if not isinstance(item, list | tuple):
+        return item
+    return tuple(item if ATOMS.issuperset(map(type, item)) else map(_key, item))
 
 
 def _take(pool: dict[Any, list[Any]], key: Any) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from .boundaries import Window, candidates, line_of
 from .heat_maps import surface_fault, table_fault
 from .histograms import OTHER_DATA, BinRules, histogram_fault
-from .series import NOUNS, Frame, describe_missing, pair_series, same_points
+from .series import NOUNS, Frame, FramedSeries, describe_missing, pair_series, same_points
 from .shadings import same_shading
 from .shapes import Panel
 
@@ -68,7 +68,18 @@ class Comparison:
         self.diagnoses.append(self.faults[element.key])
 
 
-def elements_of(panel: Panel, tolerance: float) -> list[Element]:
+class Target:
+    """One of the reference's panels, with all that a comparison needs and that no drawing changes."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, panel: Panel, tolerance: float) -> None:
+        self.panel, self.frame = panel, Frame(panel, panel.series)
+        self.elements = _elements_of(panel, tolerance)
+        traces = {each.index: panel.series[each.index] for each in self.elements if each.source == "series"}
+        self.series = {index: FramedSeries(kind, self.frame(xy)) for index, (kind, _, xy) in traces.items()}
+
+
+def _elements_of(panel: Panel, tolerance: float) -> list[Element]:
     elements = [*_boundaries(panel, tolerance)]
     for at, each in enumerate(panel.histograms):
         if len(each.sample) or each.series < 0:
@@ -139,16 +150,18 @@ def _has_classes(panel: Panel) -> bool:
     return sum(kind == "points" and len(xy) > 1 for kind, _, xy in panel.series) > 1
 
 
-def compare(got: Panel, wanted: Panel, elements: list[Element], rules: Strictness) -> Comparison:
+def compare(got: Panel, target: Target, rules: Strictness) -> Comparison:
+    wanted, elements = target.panel, target.elements
+
     def of(source: str) -> list[Element]:
         return [element for element in elements if element.source == source]
 
-    pairing = pair_series(got, wanted, [element.index for element in of("series")], rules.tolerance)
+    pairing = pair_series(got, wanted, target.frame, target.series, rules.tolerance)
     result, unused = Comparison(elements, found=pairing.found), pairing.unused
     missing = [element for element in of("series") if element.index not in pairing.found]
     _compare_paths(got, wanted, [*missing, *of("boundaries")], rules.tolerance, result, unused)
     if any(wanted.series[element.index].kind == "points" for element in missing):
-        _explain_points(got, wanted, missing, rules.tolerance, result)
+        _explain_points(got, target, missing, rules.tolerance, result)
 
     # Only one scale of heights fits under a curve, such as a density.
     has_curve = any(wanted.series[element.index].kind == "line" for element in of("series"))
@@ -157,8 +170,8 @@ def compare(got: Panel, wanted: Panel, elements: list[Element], rules: Strictnes
     )
     left = dict(enumerate(got.histograms))
     for element in of("histograms"):
-        target = wanted.histograms[element.index]
-        faults = {at: histogram_fault(each, got, target, bins) for at, each in left.items()}
+        right = wanted.histograms[element.index]
+        faults = {at: histogram_fault(each, got, right, bins) for at, each in left.items()}
         if (at := _best(faults, element, result)) is not None:
             unused.discard(left.pop(at).series)
 
@@ -174,8 +187,8 @@ def compare(got: Panel, wanted: Panel, elements: list[Element], rules: Strictnes
             del grids[at]
 
     for element in of("shadings"):
-        frame, scale = Frame(wanted, wanted.series), wanted.shadings[element.index]
-        if not any(same_shading(each, scale, frame, rules.tolerance) for each in got.shadings):
+        scale = wanted.shadings[element.index]
+        if not any(same_shading(each, scale, target.frame, rules.tolerance) for each in got.shadings):
             result.diagnose(element, "does not follow the values that are asked for")
     result.extras += len(unused) if elements else 0
     return result
@@ -231,9 +244,9 @@ def _through(path: np.ndarray) -> str:
 
 
 def _explain_points(
-    got: Panel, wanted: Panel, missing: list[Element], tolerance: float, result: Comparison
+    got: Panel, target: Target, missing: list[Element], tolerance: float, result: Comparison
 ) -> None:
-    frame = Frame(wanted, wanted.series)
+    wanted, frame = target.panel, target.frame
     theirs, ours = ([frame(xy) for kind, _, xy in each.series if kind == "points"] for each in (got, wanted))
     if theirs and same_points(np.concatenate(theirs), np.concatenate(ours), tolerance):
         words = "Each set of points needs its own colour or marker. The places are right, the classes not."

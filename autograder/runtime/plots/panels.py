@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .elements import Comparison, Element, Strictness, compare, elements_of
+from .elements import Comparison, Element, Strictness, Target, compare
 from .legends import stray_name, swapped_labels, swapped_names, words_in
 from .series import same_span
 from .shapes import Panel
@@ -55,7 +55,7 @@ class Difference:
     """Between two drawings. A reference of one panel is compared with the first that was drawn."""
 
     @np.errstate(all="ignore")
-    def __init__(self, got: list[Panel], wanted: list[Panel], rules: Strictness) -> None:
+    def __init__(self, got: list[Panel], wanted: list[Target], rules: Strictness) -> None:
         self.got, self.rules = got if len(wanted) > 1 else got[:1], rules
         self.matches = _matched(self.got, wanted, rules)
 
@@ -167,15 +167,14 @@ def _words(panel: Panel) -> set[str]:
     return set[str]().union(*map(words_in, [panel.title, panel.x_label, panel.y_label, *panel.names]))
 
 
-def _matched(got: list[Panel], wanted: list[Panel], rules: Strictness) -> list[_Match]:
+def _matched(got: list[Panel], wanted: list[Target], rules: Strictness) -> list[_Match]:
     """Settle the panels that are right where they stand, then those right elsewhere, then the nearest."""
-    elements = [elements_of(panel, rules.tolerance) for panel in wanted]
     tried: dict[tuple[int, int], Comparison] = {}
     chosen: dict[int, int] = {}
 
     def faults(index: int, at: int) -> int:
         if (index, at) not in tried:
-            tried[index, at] = compare(got[at], wanted[index], elements[index], rules)
+            tried[index, at] = compare(got[at], wanted[index], rules)
         return len(tried[index, at].faults)
 
     for stage in ("in place", "elsewhere", "nearest"):
@@ -186,10 +185,10 @@ def _matched(got: list[Panel], wanted: list[Panel], rules: Strictness) -> list[_
             if ranked and (stage == "nearest" or not ranked[0][0]):
                 chosen[index] = ranked[0][2]
     return [
-        _Match(index + 1, got[chosen[index]], panel, tried[index, chosen[index]])
+        _Match(index + 1, got[chosen[index]], target.panel, tried[index, chosen[index]])
         if index in chosen
-        else _Match(index + 1, _NOTHING, panel, compare(_NOTHING, panel, elements[index], rules))
-        for index, panel in enumerate(wanted)
+        else _Match(index + 1, _NOTHING, target.panel, compare(_NOTHING, target, rules))
+        for index, target in enumerate(wanted)
     ]
 
 

@@ -1,6 +1,7 @@
 """Compare curves, points, bars and guide lines."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -15,7 +16,7 @@ class Frame:
     """Maps data to the unit square that some of the reference's series fill, on its own scales."""
 
     def __init__(self, panel: Panel, series: list[Trace]) -> None:
-        self.is_log = np.array([panel.x_scale == "log", panel.y_scale == "log"])
+        self.is_log = (panel.x_scale == "log", panel.y_scale == "log")
         self.corner, self.size = np.zeros(2), np.ones(2)
         for axis, guide in enumerate(("horizontal", "vertical")):
             # Along its own length, a guide line is not in data units.
@@ -25,10 +26,40 @@ class Frame:
                 self.corner[axis], self.size[axis] = values.min(), np.ptp(values) or abs(values[0]) or 1
 
     def _scaled(self, xy: np.ndarray) -> np.ndarray:
-        return np.where(self.is_log, np.log10(xy), xy)
+        return np.where(self.is_log, np.log10(xy), xy) if any(self.is_log) else xy
 
     def __call__(self, xy: np.ndarray) -> np.ndarray:
         return np.asarray((self._scaled(xy) - self.corner) / self.size)
+
+
+class FramedSeries:
+    """One series in a frame. It is compared with many others, so it keeps what that takes."""
+
+    def __init__(self, kind: str, xy: np.ndarray) -> None:
+        self.kind, self.xy = kind, xy
+
+    @cached_property
+    def path(self) -> np.ndarray:
+        """Without the points that a log scale cannot show."""
+        is_finite = np.isfinite(self.xy)
+        return self.xy if is_finite.all() else self.xy[is_finite.all(axis=1)]
+
+    @cached_property
+    def graph(self) -> tuple[np.ndarray, np.ndarray]:
+        """The path's x and y, from left to right."""
+        x, y = self.path.T
+        order = np.lexsort((y, x))
+        return x[order], y[order]
+
+    @cached_property
+    def _steps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        steps = self.path[1:] - self.path[:-1]
+        return self.path[:-1], steps, (steps**2).sum(axis=1) + 1e-300
+
+    def distance_to(self, point: np.ndarray) -> float:
+        starts, steps, squares = self._steps
+        along = (((point - starts) * steps).sum(axis=1) / squares).clip(0, 1)
+        return float(np.hypot(*(starts + along[:, None] * steps - point).T).min(initial=np.inf))
 
 
 @dataclass
@@ -40,43 +71,41 @@ class Pairing:
     unused: set[int] = field(default_factory=set)
 
 
-def pair_series(got: Panel, wanted: Panel, demanded: list[int], tolerance: float) -> Pairing:
-    pairing, to_unit_square = Pairing(), Frame(wanted, wanted.series)
-    unused = {
-        at: (kind, to_unit_square(_aligned(xy, got, wanted))) for at, (kind, _, xy) in enumerate(got.series)
-    }
-    edges = [to_unit_square(_aligned(xy, got, wanted)) for _, _, xy in got.edges]
+def pair_series(
+    got: Panel, wanted: Panel, frame: Frame, demanded: dict[int, FramedSeries], tolerance: float
+) -> Pairing:
+    def placed(trace: Trace) -> FramedSeries:
+        return FramedSeries(trace.kind, frame(_aligned(trace.xy, got, wanted)))
+
+    pairing, unused = Pairing(), dict(enumerate(map(placed, got.series)))
+    edges = list(map(placed, got.edges))
     kinds = [kind for kind, _, _ in wanted.series]
     lone_groups = [kind for kind in ("points", "bars") if kinds.count(kind) == 1]
-    for index in demanded:
-        kind, target = kinds[index], to_unit_square(wanted.series[index].xy)
-        matches = [at for at, drawn in unused.items() if _matches(*drawn, kind, target, tolerance)]
-        pieces = [drawn for drawn_kind, drawn in unused.values() if drawn_kind == kind]
+    for index, target in demanded.items():
+        kind = target.kind
+        matches = [at for at, drawn in unused.items() if _matches(drawn, target, tolerance)]
+        pieces = [drawn.xy for drawn in unused.values() if drawn.kind == kind]
         if matches:
             del unused[matches[0]]
             pairing.found[index] = matches[0] if len(matches) == 1 else None
-        elif kind in lone_groups and pieces and same_points(np.concatenate(pieces), target, tolerance):
-            unused = {at: drawn for at, drawn in unused.items() if drawn[0] != kind}
+        elif kind in lone_groups and pieces and same_points(np.concatenate(pieces), target.xy, tolerance):
+            unused = {at: drawn for at, drawn in unused.items() if drawn.kind != kind}
             pairing.found[index] = None
         elif kind == "line" and any(_same_curve(edge, target, tolerance) for edge in edges):
             pairing.found[index] = None
-    extras = {at: kind for at, (kind, _) in unused.items() if at not in got.whiskers}
+    extras = {at: drawn.kind for at, drawn in unused.items() if at not in got.whiskers}
     pairing.unused = {at for at, kind in extras.items() if kind != "vertical" or "bars" not in lone_groups}
     return pairing
 
 
-def _matches(kind: str, drawn: np.ndarray, target_kind: str, target: np.ndarray, tolerance: float) -> bool:
-    if target_kind in ("horizontal", "vertical"):
-        axis = int(target_kind == "horizontal")
-        is_long = kind == target_kind or (kind != "bars" and len(drawn) > 1)
-        return is_long and bool((np.abs(drawn[:, axis] - target[0, axis]) <= tolerance).all())
-    if kind in ("horizontal", "vertical") and target_kind == "line":
-        return False
-    return (
-        _same_curve(drawn, target, tolerance)
-        if target_kind == "line"
-        else same_points(drawn, target, tolerance)
-    )
+def _matches(drawn: FramedSeries, target: FramedSeries, tolerance: float) -> bool:
+    if target.kind in ("horizontal", "vertical"):
+        axis = int(target.kind == "horizontal")
+        is_long = drawn.kind == target.kind or (drawn.kind != "bars" and len(drawn.xy) > 1)
+        return is_long and bool((np.abs(drawn.xy[:, axis] - target.xy[0, axis]) <= tolerance).all())
+    if target.kind != "line":
+        return same_points(drawn.xy, target.xy, tolerance)
+    return drawn.kind not in ("horizontal", "vertical") and _same_curve(drawn, target, tolerance)
 
 
 def same_points(drawn: np.ndarray, target: np.ndarray, tolerance: float) -> bool:
@@ -88,21 +117,21 @@ def same_points(drawn: np.ndarray, target: np.ndarray, tolerance: float) -> bool
     return bool(near.any(axis=0).all() and near.any(axis=1).all())
 
 
-def _same_curve(drawn: np.ndarray, target: np.ndarray, tolerance: float) -> bool:
+def _same_curve(drawn: FramedSeries, target: FramedSeries, tolerance: float) -> bool:
     """Either grid may be the coarser one, so the vertices of one must lie on the other."""
-    drawn, target = (xy[np.isfinite(xy).all(axis=1)] for xy in (drawn, target))
-    if not len(drawn) or not len(target):
-        return len(drawn) == len(target)
-    start, end = target[:, 0].min(), target[:, 0].max()
-    if drawn[:, 0].min() > start + _END_SLACK or drawn[:, 0].max() < end - _END_SLACK:
+    if not len(drawn.path) or not len(target.path):
+        return len(drawn.path) == len(target.path)
+    (their_x, their_y), (x, y) = drawn.graph, target.graph
+    if their_x[0] > x[0] + _END_SLACK or their_x[-1] < x[-1] - _END_SLACK:
         return False
-    if (np.abs(np.interp(target[:, 0], *_sorted(drawn).T) - target[:, 1]) <= tolerance).all():
+    if np.abs(np.interp(x, their_x, their_y) - y).max() <= tolerance:
         return True
-    inside = drawn[(drawn[:, 0] >= start - 1e-9) & (drawn[:, 0] <= end + 1e-9)]
-    if len(np.unique(inside[:, 0])) < _FEWEST_CURVE_POINTS:
-        return False
-    off = inside[np.abs(np.interp(inside[:, 0], *_sorted(target).T) - inside[:, 1]) > tolerance]
-    return all(_distance_to_path(point, target) <= tolerance for point in off[:: len(off) // 200 + 1])
+    inside, start, end = drawn.path, x[0] - 1e-9, x[-1] + 1e-9
+    if their_x[0] < start or their_x[-1] > end:
+        inside = inside[(inside[:, 0] >= start) & (inside[:, 0] <= end)]
+    off = inside[np.abs(np.interp(inside[:, 0], x, y) - inside[:, 1]) > tolerance]
+    is_along = all(target.distance_to(point) <= tolerance for point in off[:: len(off) // 200 + 1])
+    return is_along and len(np.unique(inside[:, 0])) >= _FEWEST_CURVE_POINTS
 
 
 def _aligned(xy: np.ndarray, got: Panel, wanted: Panel) -> np.ndarray:
@@ -122,12 +151,6 @@ def same_span(*drawings: Panel) -> bool:
 
 def _sorted(xy: np.ndarray) -> np.ndarray:
     return np.asarray(xy[np.lexsort(xy.T[::-1])])
-
-
-def _distance_to_path(point: np.ndarray, path: np.ndarray) -> float:
-    starts, steps = path[:-1], np.diff(path, axis=0)
-    along = np.clip(((point - starts) * steps).sum(axis=1) / ((steps**2).sum(axis=1) + 1e-300), 0, 1)
-    return float(np.hypot(*(starts + along[:, None] * steps - point).T).min(initial=np.inf))
 
 
 def describe_missing(kind: str, label: str, xy: np.ndarray) -> str:
