@@ -17,6 +17,7 @@ from autograder.runtime.checker import Checker, LocalAnswers
 from autograder.runtime.records import Record
 from tests.support.command import ROOT, ltgrade
 from tests.support.drafts import Graded, autograded_points
+from tests.support.files import write_files
 from tests.support.manual_examples import examples
 from tests.support.notebooks import execute, read_notebook, shown, students_environment
 
@@ -101,9 +102,7 @@ def write_course(root, handout, answers, checks):
         "solutions/hw/answers.py": answers,
         "solutions/hw/checks.py": checks,
     }
-    for path, text in (files | {"course.toml": 'seed = "manual"'}).items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text)
+    write_files(root, files | {"course.toml": 'seed = "manual"'})
     return build(Course.find(root), "hw", root / "dist")
 
 

@@ -11,6 +11,7 @@ from autograder.formats import load_bundle
 from autograder.runtime.checker import Checker, LocalAnswers
 from autograder.runtime.records import Record
 from tests.support.command import ROOT, ltgrade
+from tests.support.files import write_files
 
 HANDOUT = """# Even
 
@@ -60,9 +61,7 @@ CHANGES = {
 
 
 def write(root, files):
-    for name, text in {"course.toml": 'seed = "1"', "assignments/hw.md": HANDOUT, **files}.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
+    write_files(root, {"course.toml": 'seed = "1"', "assignments/hw.md": HANDOUT, **files})
 
 
 def built(root, checks, answers=ANSWERS, **others):

@@ -6,6 +6,7 @@ import re
 import nbformat
 
 from tests.support.command import ROOT, ltgrade
+from tests.support.files import write_files
 
 OTHERWISE = """
 def boundary(points, w, ax):
@@ -46,13 +47,14 @@ def test_the_examples_build_and_tell_right_from_wrong(tmp_path):
     imports = answers.partition("\n\n")[0]
     cells = [imports, *(f"def {head}\n    raise NotImplementedError" for head, _ in heads)]
     ltgrade("init", tmp_path, "--empty")
-    for path, text in {
-        "assignments/plots.md": "# Plots\n\n" + "\n".join(f"```python\n{cell}\n```\n" for cell in cells),
-        "solutions/plots/answers.py": answers,
-        "solutions/plots/checks.py": checks,
-    }.items():
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(text)
+    write_files(
+        tmp_path,
+        {
+            "assignments/plots.md": "# Plots\n\n" + "\n".join(f"```python\n{cell}\n```\n" for cell in cells),
+            "solutions/plots/answers.py": answers,
+            "solutions/plots/checks.py": checks,
+        },
+    )
     ltgrade("build", cwd=tmp_path)
 
     wrong = answers

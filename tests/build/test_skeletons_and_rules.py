@@ -15,6 +15,7 @@ from autograder.errors import UserError
 from autograder.formats import load_bundle
 from tests.support.command import ROOT, ltgrade
 from tests.support.drafts import Graded, autograded_points
+from tests.support.files import write_files
 from tests.support.notebooks import execute, read_notebook, shown, students_environment, with_cells
 from tests.support.otter import otter, write_zip
 
@@ -162,9 +163,7 @@ def sources():
 
 
 def write_course(root, files):
-    for path, text in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text)
+    write_files(root, files)
     return Course.find(root)
 
 

@@ -11,6 +11,7 @@ from jupyter_client.manager import start_new_kernel
 
 from autograder.gradebook import Gradebook
 from tests.support.command import ltgrade
+from tests.support.files import write_files
 from tests.support.otter import CHECK, Assignment, case, question, write_zip
 
 SAME = "the same"
@@ -105,12 +106,6 @@ def run_in_ipykernel(snippets, root, restart_always):
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
-
-
-def write_files(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
 
 
 def native_class(folder, snippets):

@@ -3,6 +3,7 @@
 import json
 
 from tests.support.command import ltgrade
+from tests.support.files import write_files
 
 HANDOUT = """# Small homework
 
@@ -72,9 +73,7 @@ class SmallCourse:
             "solutions/small/answers.py": ANSWERS,
             "solutions/small/checks.py": checks,
         }
-        for name, text in sources.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_text(text)
+        write_files(self.folder, sources)
         ltgrade("build", "small", "--out", out, cwd=self.folder)
         return self.folder / out / "small" / "autograder.zip"
 

@@ -7,6 +7,7 @@ import pytest
 from autograder.gradebook import Gradebook
 from tests.support.command import ltgrade
 from tests.support.downloads import code, markdown, save, zipped
+from tests.support.files import write_files
 
 HANDOUT = '''\
 # Rates
@@ -116,15 +117,16 @@ def completed(starter, body="return max(x, 0)"):
 
 
 def release(course, change):
-    for name, text in {
-        "assignments/hw.md": change(HANDOUT),
-        "assignments/hw/layers.py": change(STARTER),
-        "assignments/hw/offset.csv": "100",
-        "solutions/hw/answers.py": MODELS,
-        "solutions/hw/checks.py": CHECKS,
-    }.items():
-        (course / name).parent.mkdir(parents=True, exist_ok=True)
-        (course / name).write_text(text)
+    write_files(
+        course,
+        {
+            "assignments/hw.md": change(HANDOUT),
+            "assignments/hw/layers.py": change(STARTER),
+            "assignments/hw/offset.csv": "100",
+            "solutions/hw/answers.py": MODELS,
+            "solutions/hw/checks.py": CHECKS,
+        },
+    )
     ltgrade("build", "hw", cwd=course)
     built = course / "dist" / "hw"
     return (built / "student" / "hw.ipynb").read_bytes(), (built / "hw-student.zip").read_bytes()

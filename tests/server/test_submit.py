@@ -98,12 +98,13 @@ def test_the_notebook_on_screen_is_handed_in_and_the_token_stays_out_of_it(edito
     assert student.token.encode() not in b"".join([*files, said.encode()])
 
 
-def test_a_late_hand_in_asks_first_and_takes_the_students_modules_along(editor, student):
+def test_a_late_hand_in_asks_first_and_takes_the_students_modules_along(editor, student, home):
     nbformat.write(editor.notebook, editor.path)
     editor.path.with_name("extra.py").write_text("extra = 1")
     call = "grader.submit('my work.ipynb', files=['extra.py'])"
     with pointed_at(editor, assignment="overdue"):
-        said = by_hand(editor, call, typing=[""])
+        token = [] if any(home.glob("ltgrade/tokens/*")) else [student.token]
+        said = by_hand(editor, call, typing=[*token, ""])
         assert said.startswith("NOT HANDED IN: you did not type yes. Attempt 1 is on time.")
         said = by_hand(editor, call, typing=["Yes"])
     assert said.startswith("Handed in: attempt 2")

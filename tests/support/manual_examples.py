@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from tests.support.command import ROOT, ltgrade
 from tests.support.drafts import Graded, autograded_points
+from tests.support.files import write_files
 from tests.support.notebooks import read_notebook
 
 
@@ -34,9 +35,7 @@ def write_assignment(root, name, answers, checks):
         f"solutions/{name}/answers.py": answers,
         f"solutions/{name}/checks.py": checks,
     }
-    for path, text in files.items():
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / path).write_text(text)
+    write_files(root, files)
 
 
 def graded_examples(page, root, students, more_answers="", more_checks=""):

@@ -3,6 +3,7 @@
 import nbformat
 
 from tests.support.command import ltgrade
+from tests.support.files import write_files
 from tests.support.notebooks import read_notebook, with_cells
 
 HANDOUT = """\
@@ -180,9 +181,7 @@ def write_course(root, checks=CHECKS):
         "solutions/hw/answers.py": ANSWERS,
         "solutions/hw/checks.py": checks,
     }
-    for name, text in (files | {"course.toml": 'seed = "marking"'}).items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
+    write_files(root, files | {"course.toml": 'seed = "marking"'})
 
 
 def build_and_grade(root, students, *options, checks=CHECKS):

@@ -13,6 +13,7 @@ import yaml
 from nbformat.v4 import new_code_cell, new_notebook, new_output, new_raw_cell
 
 from tests.support.command import ltgrade
+from tests.support.files import write_files
 
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 CHECK = object()
@@ -54,9 +55,7 @@ class Assignment:
     python: str = sys.executable
 
     def __post_init__(self):
-        for name, text in self.files.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_text(text)
+        write_files(self.folder, self.files)
         config = {"generate": True, "run_tests": False, "check_all_cell": True} | self.config
         cells = [
             new_raw_cell(f"# ASSIGNMENT CONFIG\n{yaml.dump(config)}"),

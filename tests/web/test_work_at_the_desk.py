@@ -16,6 +16,7 @@ from autograder.web.anonymity import handle_of
 from autograder.web.mistake_code import NotLiftable, mistake_code
 from tests.support.command import ltgrade
 from tests.support.downloads import save
+from tests.support.files import write_files
 from tests.support.web import MANIFEST, gradebook, running_desk, work
 
 COURSE = {
@@ -111,9 +112,7 @@ def filled_in(handout, student, area, ring):
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("circles")
-    for name, text in COURSE.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+    write_files(folder, COURSE)
     ltgrade("build", "hw", "--out", "dist", cwd=folder)
     handout = (folder / "dist/hw/student/hw.ipynb").read_text()
     files = {f"{who}/{who}.ipynb": filled_in(handout, who, *code) for who, code in ANSWERS.items()}

@@ -1,6 +1,5 @@
 """The course server's Flask app: the guards, and then each screen."""
 
-import mimetypes
 from pathlib import Path
 
 from flask import Flask, Response, send_file
@@ -15,7 +14,6 @@ from autograder.workflows.serving.counter import Counter
 
 
 def create_app(counter: Counter) -> Flask:
-    mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__, static_folder=None)
     app.extensions["counter"] = counter
     app.secret_key = Accounts(counter.database).signing_key()
