@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from types import FunctionType
+from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import nbformat
@@ -26,9 +27,16 @@ from autograder.runtime.follow_through import reachable_names
 from autograder.runtime.kinds.values import Values
 from autograder.runtime.observe import Request
 from autograder.runtime.records import Record
+from table.floor import Job
 
 ENDLESS_SECONDS = 2
 """The course's code takes milliseconds, so what runs this long is charged the grader's whole limit."""
+
+
+class Own(NamedTuple):
+    seconds: float
+    ends: bool
+    job: Job
 
 
 def _within_limit(action: Callable[[], object], limit: float) -> tuple[object, float]:
@@ -51,8 +59,10 @@ class _TimedStudent(LocalAnswers):
         self.namespace, self.known, self.seconds = namespace, known, 0.0
         self.timed_out: set[tuple] = set()
         self.is_endless = False
+        self.requests: list[Request] = []
 
     def respond(self, request: Request) -> str:
+        self.requests.append(request)
         attempt = request.question, *request.replacements
         if attempt in self.timed_out:
             raise Stopped("endless")
@@ -92,8 +102,8 @@ def _enter_kit(built: Path) -> None:
     importlib.import_module("scipy.stats")
 
 
-def own_seconds(built: Path, notebooks: list[Path], waits: dict[str, int]) -> list[tuple[float, bool]]:
-    """Return each submission's CPU time, and whether all its code ends. Call this in a process of its own.
+def own_seconds(built: Path, notebooks: list[Path], waits: dict[str, int]) -> list[Own]:
+    """Call this in a process of its own.
 
     Endless code is charged its limit, unless the grader had no need to wait for it. `waits` says how many
     of each student's statements it did wait for.
@@ -101,16 +111,18 @@ def own_seconds(built: Path, notebooks: list[Path], waits: dict[str, int]) -> li
     _enter_kit(built)
     records = _records(load_bundle(built / "autograder.zip"))
 
-    def run(notebook: Path, known: dict) -> tuple[float, bool]:
-        cells, namespace = _code_cells(notebook), {"__name__": "__main__"}
-        runs = [partial(exec, source, namespace) for source, is_run in cells if is_run]
+    def run(notebook: Path, known: dict) -> Own:
+        cells = [source for source, is_run in _code_cells(notebook) if is_run]
+        namespace = {"__name__": "__main__"}
+        runs = [partial(exec, source, namespace) for source in cells]
         cell_seconds = [_within_limit(cell, Settings.cell_seconds)[1] for cell in runs]
         student = _TimedStudent(namespace, known)
         list(Checker(records, student).verdicts())
         plt.close("all")
         ending = [seconds for seconds in cell_seconds if seconds < ENDLESS_SECONDS]
         waited = Settings.cell_seconds * waits.get(notebook.stem, 0)
-        return sum(ending) + waited + student.seconds, ending == cell_seconds and not student.is_endless
+        ends = ending == cell_seconds and not student.is_endless
+        return Own(sum(ending) + waited + student.seconds, ends, (cells, student.requests))
 
     with contextlib.redirect_stdout(io.StringIO()):
         run(built / "solution" / f"{built.name}.ipynb", {})  # First use is start-up, which is ours to count.

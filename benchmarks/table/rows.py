@@ -12,13 +12,16 @@ from typing import NamedTuple
 from regrade import enlarge
 
 from autograder.engine.pool import cores
-from table.own_code import check_seconds, own_seconds
+from autograder.formats import load_bundle
+from table.floor import floor_seconds
+from table.own_code import Own, check_seconds, own_seconds
 from table.timing import ltgrade, timed
 from table.workshop import PLAIN, Graded, Peer, Workshop, apart
 
 EVERYDAY = "hw03_hoeffding"
 CAPSTONE = "hw11_capstone"
 EXPORTED_STUDENTS = 3000
+FLOOR_STUDENTS = 40
 MIB = 2**20
 PUBLISH = """
 import pathlib, sys
@@ -68,24 +71,31 @@ def nbgrader(shop: Workshop) -> Iterator[Row]:
     yield Row(work, comparison, "12x", ratio >= 12)
 
 
+def _floor_beyond_own(built: Path, owns: list[Own]) -> float:
+    """In milliseconds."""
+    bundle, sample = load_bundle(built / "autograder.zip"), [own for own in owns if own.ends][:FLOOR_STUDENTS]
+    seconds = apart(floor_seconds, [own.job for own in sample], bundle.support_files, bundle.libraries([]))
+    return 1000 * (seconds - statistics.fmean(own.seconds for own in sample))
+
+
 def assignments(shop: Workshop) -> Iterator[Row]:
     folders = shop.for_each_assignment(lambda name: shop.built(name) and shop.simulated(name, shop.students))
     graded = {name: shop.grade(name, folder) for name, folder in folders.items()}
     baselines = shop.for_each_assignment(
         lambda name: apart(own_seconds, shop.built(name), _notebooks(folders[name]), graded[name].waits())
     )
-    ratios, overheads = {}, {}
+    ratios, overheads, floors = {}, {}, {}
     for name, ours in graded.items():
-        seconds, ends = zip(*baselines[name], strict=True)
+        seconds, ends, _ = zip(*baselines[name], strict=True)
+        floors[name] = _floor_beyond_own(shop.built(name), baselines[name])
         own = 1000 * statistics.fmean(seconds)
         overheads[name] = 1000 * ours.cost.cpu / shop.students - own
         # `otter run` has no time limit, so it would never finish a submission that hangs.
-        peer = shop.otter_run(name, list(compress(_notebooks(folders[name]), ends))[: cores()])
+        peer = shop.otter_run(name, list(compress(_notebooks(folders[name]), ends))[: shop.sample * cores()])
         comparison, ratio = _against(ours, peer, "otter run", shop.students)
         work = f"{shop.students} submissions of `{name}`"
-        measured = (
-            f"{ours.cost.wall:.1f} s: {comparison}; {overheads[name]:.0f} ms beyond its own {own:.0f} ms"
-        )
+        rest = f"{overheads[name]:.0f} ms (floor {floors[name]:.0f}) beyond its own {own:.0f} ms"
+        measured = f"{ours.cost.wall:.1f} s: {comparison}; {rest}"
         if name == CAPSTONE and own > overheads[name]:
             yield Row(work, measured, "none, since training takes most of its time")
         else:
