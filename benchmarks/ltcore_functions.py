@@ -1,6 +1,8 @@
 """Time every public function of ltcore except the plots, on a small and a large input, beside any peer.
 
-python benchmarks/ltcore_functions.py [WORD]
+python benchmarks/ltcore_functions.py [WORD ...]
+
+With words, it times only the functions whose names hold one of them.
 """
 
 import inspect
@@ -251,12 +253,7 @@ def regression(large: bool) -> Iterator[Case]:
     yield Case(
         size, partial(learner, x, y), "Legendre.fit", partial(np.polynomial.Legendre.fit, x, y, degree)
     )
-    yield Case(
-        size,
-        partial(lt.bias_variance, learner, POLYNOMIAL, m, at=at),
-        "mlxtend",
-        partial(peers.mlxtend_bias_variance, degree, m, 200, at),
-    )
+    yield Case(size, partial(lt.bias_variance, learner, POLYNOMIAL, m, at=at))
     yield Case(size, partial(lt.exact_bias_variance, learner, POLYNOMIAL, x))
     yield Case(size, partial(lt.best_polynomial, POLYNOMIAL, degree))
     yield Case(f"{20 * degree} nodes", partial(lt.quadrature, (0, 1), 20 * degree))
@@ -268,7 +265,7 @@ def regression(large: bool) -> Iterator[Case]:
     yield Case(size, partial(lt.learning_curve, learner, POLYNOMIAL, sizes, trials=50), "sklearn", theirs)
 
 
-def main(word: str = "") -> None:
+def main(*words: str) -> None:
     cases = [
         case
         for group in (formulas, probability, risk, learners, shattering, regression)
@@ -280,7 +277,8 @@ def main(word: str = "") -> None:
     }
     assert not (missing := public - {case.name for case in cases}), f"not timed: {missing}"
     print("| Function | Input | ltcore | Peer | Its time | Ratio |\n|---|---|---|---|---|---|")
-    for case in sorted((case for case in cases if word in case.name), key=lambda case: case.name):
+    chosen = [case for case in cases if any(word in case.name for word in words or [""])]
+    for case in sorted(chosen, key=lambda case: case.name):
         mine = seconds(case.ours, 0.1)
         other = seconds(case.theirs, 0.1) if case.theirs else None
         comparison = (

@@ -4,7 +4,7 @@ python benchmarks/ltcore_headline.py
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import ltcore_peers as peers
@@ -13,36 +13,40 @@ from ltcore_peers import noisy, seconds, shown
 
 import ltcore
 
+Race = tuple[str, Callable[[], object], str, Callable[[], object]]
+
+
+def bias_variance_races() -> Iterator[Race]:
+    at, smooth = np.linspace(0, 1, 1000), ltcore.polynomial_problem()
+    kinked = ltcore.RegressionProblem(lambda x: np.abs(np.sin(5 * x)), noise_var=0.1)
+    sizes = [(100, 3), (100, 15), (900, 15), (2000, 20), (10_000, 3), (10_000, 15), (30_000, 9)]
+    for problem, m, degree in [*((smooth, *size) for size in sizes), (kinked, 10_000, 15)]:
+        learner = ltcore.PolynomialRegression(degree)
+        yield (
+            f"`bias_variance`, m={m:,}, degree {degree}{', target with a kink' * (problem is kinked)}",
+            partial(ltcore.bias_variance, learner, problem, m, trials=200, at=at, rng=0),
+            "mlxtend",
+            partial(peers.mlxtend_bias_variance, problem, degree, m, 200, at),
+        )
+
 
 def side_by_side() -> None:
-    problem, at, points = ltcore.polynomial_problem(), np.linspace(0, 1, 1000), noisy(12, 2)[0]
-    half_planes = ltcore.HalfSpaces(2)
-    assert half_planes.dichotomies(points).tolist() == peers.dichotomies_by_lp(points)
-    races: list[tuple[str, Callable[[], object], Callable[[], object], int]] = [
-        (
-            f"bias-variance, degree {degree}, against mlxtend",
-            partial(
-                ltcore.bias_variance,
-                ltcore.PolynomialRegression(degree),
-                problem,
-                100,
-                trials=200,
-                at=at,
-                rng=0,
-            ),
-            partial(peers.mlxtend_bias_variance, degree, 100, 200, at),
-            50,
-        )
-        for degree in (1, 3, 15)
-    ]
-    title = "half-plane dichotomies of 12 points, against an LP each"
-    races.append(
-        (title, partial(half_planes.dichotomies, points), partial(peers.dichotomies_by_lp, points), 500)
+    points, half_planes = noisy(12, 2)[0], ltcore.HalfSpaces(2)
+    found = half_planes.dichotomies(points).tolist()
+
+    def by_lp() -> None:
+        assert peers.dichotomies_by_lp(points) == found
+
+    dichotomies: Race = (
+        "Half-plane dichotomies of 12 points",
+        partial(half_planes.dichotomies, points),
+        "an LP each",
+        by_lp,
     )
-    print("| Job | ltcore | Peer | Ratio | Goal |\n|---|---|---|---|---|")
-    for title, ours, theirs, goal in races:
-        mine, other = seconds(ours, 1), seconds(theirs, 1)
-        print(f"| {title} | {shown(mine)} | {shown(other)} | {other / mine:,.0f}x | {goal}x |")
+    print("| Job | ltcore | Peer | Its time | Ratio |\n|---|---|---|---|---|")
+    for title, ours, peer, theirs in [*bias_variance_races(), dichotomies]:
+        mine, other = seconds(ours), seconds(theirs)
+        print(f"| {title} | {shown(mine)} | {peer} | {shown(other)} | {other / mine:,.0f}x |", flush=True)
 
 
 def growth() -> None:
@@ -66,7 +70,7 @@ def growth() -> None:
     ]
     print("\n| Job | m | Time at m/2 | At m | At 2m | Measured power | Algorithm |\n" + "|---" * 7 + "|")
     for title, cost, m, job in jobs:
-        times = [seconds(job(size), 1) for size in (m // 2, m, 2 * m)]
+        times = [seconds(job(size), 0.2) for size in (m // 2, m, 2 * m)]
         power = math.log(times[2] / times[0], 4)
         print(f"| {title} | {m:,} | {' | '.join(map(shown, times))} | {power:.2f} | {cost} |")
 

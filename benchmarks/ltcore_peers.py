@@ -51,8 +51,9 @@ def sklearn_polynomial(degree: int) -> Any:
     return make_pipeline(PolynomialFeatures(degree), LinearRegression())
 
 
-def mlxtend_bias_variance(degree: int, m: int, rounds: int, at: Any) -> Any:
-    problem = ltcore.polynomial_problem()
+def mlxtend_bias_variance(
+    problem: ltcore.RegressionProblem, degree: int, m: int, rounds: int, at: Any
+) -> Any:
     x, y = problem.sample(m, rng=0)
     model, truth = sklearn_polynomial(degree), problem.target(at)
     return bias_variance_decomp(model, x[:, None], y, at[:, None], truth, "mse", rounds, random_seed=0)

@@ -1,5 +1,6 @@
 """Exact, fast learning theory. Labels are -1 and +1, logs are natural, and randomness comes from `rng`."""
 
+from ltcore._checks import LimitError
 from ltcore.certificates import ShatteredSubset, largest_shattered_subset, realize, shattering_witnesses
 from ltcore.classes import FiniteClass, HypothesisClass
 from ltcore.concentration import (
@@ -121,6 +122,7 @@ __all__ = [
     "IntervalUnion",
     "Intervals",
     "LearningCurve",
+    "LimitError",
     "LinearFit",
     "Mixture",
     "PacExperiment",

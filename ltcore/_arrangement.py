@@ -17,9 +17,12 @@ from typing import TypeAlias
 
 import numpy as np
 
+from ltcore._checks import Ints
+
 Matrix: TypeAlias = list[list[int]]
 
-_PRIME = 2**31 - 19
+_PRIMES = 2**21 - 9, 2**21 - 19
+"""Floats hold a sum of 2,048 products of their residues exactly."""
 
 
 def _eliminate(rows: Matrix, pivot: int) -> tuple[list[int], Matrix]:
@@ -60,12 +63,22 @@ def independent_rows(rows: Matrix) -> Matrix:
 
 
 def surely_independent(rows: Matrix) -> bool:
-    """Return whether the rows are independent modulo a prime. That is quick, and proves them independent."""
-    left = np.array([[a % _PRIME for a in row] for row in rows], dtype=np.int64)
-    while len(left) and left[0].any():
-        pivot = left[0].argmax()
-        left = (left[1:] * left[0, pivot] - np.outer(left[1:, pivot], left[0])) % _PRIME
-    return not len(left)
+    """Return whether up to 2,048 rows are independent modulo a prime, which is quick and proves them so."""
+    modulus = math.prod(_PRIMES)
+    residues = np.array([[a % modulus for a in row] for row in rows], dtype=np.int64)
+    return any(_independent_modulo(residues % prime, prime) for prime in _PRIMES)
+
+
+def _independent_modulo(matrix: Ints, prime: int) -> bool:
+    """Factor the matrix as lower @ upper, a row and a column at a time, until a row is zero."""
+    lower, upper = np.zeros((len(matrix), len(matrix))), np.zeros(matrix.shape)
+    for i, given in enumerate(matrix):
+        row = (given - (lower[i, :i] @ upper[:i]).astype(np.int64)) % prime
+        if not row[pivot := row.argmax()]:
+            return False
+        upper[i] = row * pow(int(row[pivot]), -1, prime) % prime
+        lower[i:, i] = (matrix[i:, pivot] - (lower[i:, :i] @ upper[:i, pivot]).astype(np.int64)) % prime
+    return True
 
 
 def dependency(rows: Matrix) -> list[int] | None:
@@ -112,6 +125,12 @@ def _by_angle(rows: Matrix, values: Sequence[int], flipped: Sequence[int]) -> tu
             member[key] = index
     keys = sorted(totals)
     return [member[key] for key in keys], [totals[key] for key in keys]
+
+
+def lines_through_first(rows: Matrix) -> int:
+    """Return how many lines join the first column of three rows to the others, as points in a plane."""
+    zeros = [0] * len(rows[0])
+    return len(_by_angle(_eliminate(rows, 0)[1], zeros, zeros)[0])
 
 
 def sign_patterns(rows: Matrix) -> set[int]:

@@ -20,6 +20,10 @@ MAX_CELLS = 100_000_000
 """The most entries that any one result or work table may hold."""
 
 
+class LimitError(ValueError):
+    """A request is valid, but past one of ltcore's limits on time or memory."""
+
+
 def show(value: object) -> str:
     """Return a short description of a value, however large it is."""
     if isinstance(value, np.generic):
@@ -39,7 +43,12 @@ def within_limit(what: str, size: float, limit: int = MAX_CELLS) -> None:
     """Refuse a request before any work is done on it."""
     if size > limit:
         amount = show(size) if size >= 2**64 else f"{int(size):,}"
-        raise ValueError(f"too many {what}: {amount}, and the limit is {limit:,}")
+        raise LimitError(f"too many {what}: {amount}, and the limit is {limit:,}")
+
+
+def simulation(m: int, trials: int) -> None:
+    within_limit("examples (trials x m)", trials * max(m, 100), 10 * MAX_CELLS)
+    within_limit("examples (m)", m)
 
 
 def _as_float(value: Any) -> float:

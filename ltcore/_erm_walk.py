@@ -92,6 +92,12 @@ class _Walk:
         return cap, range(possible[0], possible[-1] + 1)
 
 
+def check_walk(thresholds: int, m: int, stratified: bool = False) -> None:
+    check.within_limit("thresholds in the grid", thresholds, 100_000)
+    work = ((thresholds + 1) * 2 * _reach(m) + m) * (1000 if stratified else 40)
+    check.within_limit("steps for this m and grid size", work, MAX_WALK_STEPS)
+
+
 def winner_distribution(
     positives: Floats, negatives: Floats, sizes: tuple[int, ...], smallest: bool
 ) -> Floats:
@@ -99,8 +105,6 @@ def winner_distribution(
 
     `sizes` holds the sample size, or the size of each class if the sample is stratified.
     """
-    work = (len(positives) * 2 * _reach(sum(sizes)) + sum(sizes)) * (40 if len(sizes) == 1 else 1000)
-    check.within_limit("steps for this m and grid size", work, MAX_WALK_STEPS)
     walk = _Walk(positives, negatives, smallest)
     cap, among = walk.contenders()
     # Sample sizes a whole period apart are confused, so the period is longer than any likely deviation.

@@ -124,5 +124,5 @@ def sorted_rows(table: Bools) -> Bools:
 def power_of_two(what: str, exponent: int, limit: int) -> int:
     """Return 2^exponent, or refuse if that is over the limit."""
     if exponent >= limit.bit_length():
-        raise ValueError(f"too many {what}: 2^{check.show(exponent)}, and the limit is {limit:,}")
+        raise check.LimitError(f"too many {what}: 2^{check.show(exponent)}, and the limit is {limit:,}")
     return 1 << exponent

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from ltcore import _checks as check
 from ltcore import _points
 from ltcore._points import Points, PointsLike
-from ltcore.classes import HypothesisClass, checked_class
+from ltcore.classes import ExactClass, FiniteClass, HypothesisClass, checked_class
 from ltcore.counting import all_labellings
 from ltcore.hypotheses import Hypothesis, predictions
 
@@ -52,8 +52,12 @@ def shattering_witnesses(
     """
     rows = _user_points("points", points)
     _points.power_of_two("labellings", len(rows), MAX_WITNESSES)
-    witnesses = {}
-    for labels in all_labellings(len(rows)).tolist():
+    labellings, witnesses = all_labellings(len(rows)).tolist(), {}
+    if isinstance(hypothesis_class, ExactClass):
+        # Start with the labelling that will fail, if one does.
+        missing = hypothesis_class.unrealizable_labelling(rows)
+        labellings = labellings if missing is None else [missing.tolist()]
+    for labels in labellings:
         hypothesis = realize(hypothesis_class, rows, labels)
         if hypothesis is None:
             raise check.bad("points", f"shattered, but no hypothesis labels them {labels}", points)
@@ -63,10 +67,14 @@ def shattering_witnesses(
 
 @dataclass(frozen=True, eq=False)
 class ShatteredSubset:
-    """A largest shattered subset of a pool. Points outside the pool might do better."""
+    """A shattered subset of a pool. Points outside the pool might do better.
+
+    It is a largest in the pool if the search was `complete`, and otherwise the best found within the limit.
+    """
 
     indices: tuple[int, ...]
     points: Points
+    complete: bool = True
 
     @property
     def lower_bound(self) -> int:
@@ -74,32 +82,41 @@ class ShatteredSubset:
         return len(self.indices)
 
     def __repr__(self) -> str:
-        return (
-            f"<points {self.indices} are shattered: VC dimension >= {self.lower_bound}, a lower bound only>"
-        )
+        caveat = "a lower bound only" + ("" if self.complete else ", from a search that stopped at its limit")
+        return f"<points {self.indices} are shattered: VC dimension >= {self.lower_bound}, {caveat}>"
 
 
-def largest_shattered_subset(hypothesis_class: HypothesisClass, pool: PointsLike) -> ShatteredSubset:
+def largest_shattered_subset(
+    hypothesis_class: HypothesisClass, pool: PointsLike, *, max_tests: int = MAX_SHATTER_TESTS
+) -> ShatteredSubset:
     """Search a pool of points for a largest shattered subset, which bounds the VC dimension from below.
+
+    After `max_tests` subsets, or at one of the class's own limits, it returns its best so far, with
+    `complete` false. A `FiniteClass` of unknown dimension is searched as a table, to that search's limit.
 
     >>> from ltcore import Rectangles
     >>> largest_shattered_subset(Rectangles(2), [[0, 0], [0, 1], [1, 0], [1, 1]])
     <points (0, 1) are shattered: VC dimension >= 2, a lower bound only>
     """
     checked_class(hypothesis_class)
-    rows = _user_points("pool", pool)
+    rows, max_tests = _user_points("pool", pool), check.count("max_tests", max_tests)
     try:
         ceiling = hypothesis_class.vc_dimension
     except (NotImplementedError, ValueError):  # the search is most useful when the dimension is unknown
         ceiling = math.inf
+    if isinstance(hypothesis_class, FiniteClass) and ceiling == math.inf:
+        indices, complete = hypothesis_class.shattered_among(rows)
+        return ShatteredSubset(indices, rows[list(indices)], complete)
     best: tuple[int, ...] = ()
-    tests = 0
+    largest_seen, tests = best, 0
 
     def shattered(indices: tuple[int, ...]) -> bool:
-        nonlocal tests
+        nonlocal largest_seen, tests
         tests += 1
-        check.within_limit("subsets of the pool to test", tests, MAX_SHATTER_TESTS)
-        return hypothesis_class.shatters(rows[list(indices)])
+        check.within_limit("subsets of the pool to test", tests, max_tests)
+        if verdict := hypothesis_class.shatters(rows[list(indices)]):
+            largest_seen = max(largest_seen, indices, key=len)
+        return verdict
 
     # Subsets of a shattered set are shattered, so a point that fails here is not tried further down.
     def extend(chosen: tuple[int, ...], candidates: Sequence[int]) -> None:
@@ -117,8 +134,11 @@ def largest_shattered_subset(hypothesis_class: HypothesisClass, pool: PointsLike
                 extend((*chosen, index), usable[place + 1 :])
 
     everything = tuple(range(len(rows)))
-    if 0 < len(rows) <= ceiling < math.inf and shattered(everything):
-        best = everything
-    else:
-        extend((), everything)
+    try:
+        if 0 < len(rows) <= ceiling < math.inf and shattered(everything):
+            best = everything
+        else:
+            extend((), everything)
+    except check.LimitError:
+        return ShatteredSubset(largest_seen, rows[list(largest_seen)], complete=False)
     return ShatteredSubset(best, rows[list(best)])

@@ -18,6 +18,7 @@ from ltcore.hypotheses import Hypothesis, predictions
 
 MAX_COUNTED = 5_000_000
 """The most labellings that are generated only to be counted, and the most subsets that a search tries."""
+MAX_SEARCH_STEPS = 50_000_000
 
 
 class HypothesisClass(Protocol):
@@ -180,13 +181,34 @@ class FiniteClass(ExactClass):
         return np.asarray(self.dichotomies(self.domain) > 0)
 
     @cached_property
+    def _search(self) -> tuple[tuple[int, ...], bool]:
+        return largest_shattered_columns(self._domain_table)
+
+    def _largest_shattered(self) -> tuple[int, ...]:
+        columns, complete = self._search
+        if not complete:
+            labellings, size = self._domain_table.shape
+            raise check.LimitError(
+                f"too many steps in the search for a shattered set: the limit is {MAX_SEARCH_STEPS:,}. "
+                f"The VC dimension is from {len(columns)} to {min(labellings.bit_length() - 1, size)}, "
+                "and largest_shattered_subset returns the best set found"
+            )
+        return columns
+
+    @property
     def vc_dimension(self) -> int:
-        return len(largest_shattered_columns(self._domain_table))
+        return len(self._largest_shattered())
 
     def shattered_set(self) -> Points:
         """Return a largest shattered subset of the domain."""
-        columns = list(largest_shattered_columns(self._domain_table))
+        columns = list(self._largest_shattered())
         return natural_shape(np.asarray(self.domain)[columns])
+
+    def shattered_among(self, pool: Points) -> tuple[tuple[int, ...], bool]:
+        """Return the indices of the largest shattered subset found, and whether the search was complete."""
+        if self.domain is not None and np.array_equal(natural_shape(self.domain), pool):
+            return self._search
+        return largest_shattered_columns(self.dichotomies(pool) > 0)
 
     def growth(self, n: int) -> int:
         """Return the most labellings of any n points of the domain."""
@@ -230,8 +252,8 @@ def _split(groups: Sequence[int], column: int) -> list[int]:
     return [part for group in groups for part in (group & column, group & ~column) if part]
 
 
-def largest_shattered_columns(table: Bools) -> tuple[int, ...]:
-    """Return the most columns on which the rows take every pattern.
+def largest_shattered_columns(table: Bools) -> tuple[tuple[int, ...], bool]:
+    """Return the most columns found on which the rows take every pattern, and whether no more can.
 
     Subsets of a shattered set are shattered, so only shattered sets are extended.
     """
@@ -242,15 +264,17 @@ def largest_shattered_columns(table: Bools) -> tuple[int, ...]:
     def extend(chosen: tuple[int, ...], groups: list[int], candidates: Sequence[int]) -> None:
         nonlocal best, work
         best = max(best, chosen, key=len)
-        work += len(candidates) * len(groups)
-        check.within_limit("steps in the search for a shattered set", work, 10 * MAX_COUNTED)
-        usable = [i for i in candidates if all(0 != group & columns[i] != group for group in groups)]
         # Each further point halves every group, so the smallest group limits how many can follow.
-        room = min(group.bit_count() for group in groups).bit_length() - 1
+        sized = sorted((group.bit_count(), group) for group in groups)
+        groups, room = [group for _, group in sized], sized[0][0].bit_length() - 1
+        usable = [i for i in candidates if all(0 != group & columns[i] != group for group in groups)]
         for place, index in enumerate(usable):
-            if len(chosen) + min(room, len(usable) - place) <= len(best):
+            if work > MAX_SEARCH_STEPS or len(chosen) + min(room, len(usable) - place) <= len(best):
                 return
-            extend((*chosen, index), _split(groups, columns[index]), usable[place + 1 :])
+            column, needed, later = columns[index], 1 << (len(best) - len(chosen)), usable[place + 1 :]
+            work += len(later) * 2 * len(groups)
+            if all(needed <= (group & column).bit_count() <= size - needed for size, group in sized):
+                extend((*chosen, index), _split(groups, column), later)
 
     extend((), [(1 << len(table)) - 1], range(len(columns)))
-    return best
+    return best, work <= MAX_SEARCH_STEPS

@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from ltcore import _checks as check
 from ltcore._checks import Floats, Seed
-from ltcore.experiments import datasets, predict
+from ltcore._moments import LARGE_SAMPLE, LargeSamples, is_large
+from ltcore.experiments import check_experiment, datasets, predict
 from ltcore.regression import (
     PolynomialRegression,
     RegressionProblem,
@@ -151,6 +152,28 @@ def _where(
     return points, _weights("weights", weights, len(points))
 
 
+def _polynomial_fits(
+    learner: PolynomialRegression,
+    problem: RegressionProblem,
+    m: int,
+    trials: int,
+    design: Floats | None,
+    generator: "np.random.Generator",
+) -> Floats:
+    """Return weights on the learner's basis for each fresh sample."""
+    if design is None and is_large(learner, m):
+        return np.concatenate([fits for fits, _ in LargeSamples(learner, problem, m).fits(trials, generator)])
+    domain = problem.domain if design is None else span(design)
+    if design is not None and m >= LARGE_SAMPLE:
+        # The weights are linear in normal noise, so they are normal, and can be drawn in its place.
+        smoother = learner.smoothers(design[None], domain)[0]
+        noise = generator.standard_normal((trials, len(smoother))) @ _triangle(smoother.T)
+        clean = smoother @ outputs("target", problem.target, design)
+        return np.asarray(clean + math.sqrt(problem.noise_var) * noise)
+    batches = datasets(problem, m, trials, design, generator)
+    return np.concatenate([learner.fit_each(x, y, domain) for x, y in batches])
+
+
 def bias_variance(
     learner: Any,
     problem: RegressionProblem,
@@ -166,6 +189,7 @@ def bias_variance(
 
     Give `design` in place of m to fix x and redraw only the noise. The parts are averaged over the
     problem's domain, or over the points `at`. A `PolynomialRegression` is fitted to all samples at once.
+    From 1,000 examples, only the part of the noise that moves its fit is drawn. The fits have the same law.
 
     >>> from ltcore import polynomial_problem
     >>> parts = bias_variance(PolynomialRegression(1), polynomial_problem(), 100, trials=5000, rng=0)
@@ -177,29 +201,31 @@ def bias_variance(
     if fixed is not None and m not in (None, len(fixed)):
         raise check.bad("m", f"left out, or the length of design ({len(fixed)})", m)
     m, trials = check.count("m", m) if fixed is None else len(fixed), check.count("trials", trials, 2)
-    batches = datasets(problem, m, trials, fixed, rng)
+    check_experiment(learner, m, trials)
+    truth = outputs("target", problem.target, points)
     if isinstance(learner, PolynomialRegression):
-        domain = problem.domain if fixed is None else span(fixed)
-        basis = learner.basis(points, domain)
-        fits = np.concatenate([learner.fit_each(x, y, domain) for x, y in batches])
+        basis = learner.basis(points, problem.domain if fixed is None else span(fixed))
+        fits = _polynomial_fits(learner, problem, m, trials, fixed, check.generator(rng))
     else:
+        batches = datasets(problem, m, trials, fixed, rng)
         check.within_limit("predictions (trials x points)", trials * len(points))
         samples = (pair for batch in batches for pair in zip(*np.broadcast_arrays(*batch), strict=True))
         basis, fits = None, np.array([predict(learner, x, y, points) for x, y in samples])
-    return _summary(
-        fits, basis, points, averaging, outputs("target", problem.target, points), problem.noise_var
-    )
+    return _summary(fits, basis, points, averaging, truth, problem.noise_var)
 
 
 def _smoother_matrix(learner: Any, design: Floats, at: Floats) -> Floats:
     """Return the predictions that each training output causes, having checked that they add up."""
-    matrix = np.array([predict(learner, design, unit, at) for unit in np.eye(len(design))]).T
+    nonlinear = check.bad("learner", "linear in y (bias_variance takes any learner)", learner)
     probe = 3 * np.cos(np.arange(len(design)) ** 2 + 2.0)
-    if (
-        np.abs(matrix @ probe - predict(learner, design, probe, at)).max()
-        > 1e-6 * np.abs(matrix).sum(axis=1).max()
-    ):
-        raise check.bad("learner", "linear in y (bias_variance takes any learner)", learner)
+    part = 3 * np.sin(np.arange(len(design)) ** 2 + 1.0)
+    # Three fits expose most learners, before the fit for each example that the strict test needs.
+    whole, first, rest = (predict(learner, design, y, at) for y in (probe, part, probe - part))
+    if np.abs(first + rest - whole).max() > 1e-3 * max(1, np.abs([first, rest]).max()):
+        raise nonlinear
+    matrix = np.array([predict(learner, design, unit, at) for unit in np.eye(len(design))]).T
+    if np.abs(matrix @ probe - whole).max() > 1e-6 * np.abs(matrix).sum(axis=1).max():
+        raise nonlinear
     return matrix
 
 

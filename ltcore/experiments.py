@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ltcore import _checks as check
 from ltcore._checks import Floats, Ints, Seed
+from ltcore._moments import LargeSamples, is_large
 from ltcore.regression import (
     PolynomialRegression,
     Predictor,
@@ -41,12 +42,18 @@ def predict(learner: Any, x: Floats, y: Floats, at: Floats) -> Floats:
     return outputs("the learner's predictor", _trained(learner, x, y), at.copy())
 
 
+def check_experiment(learner: Any, m: int, trials: int) -> None:
+    """Refuse samples that are too many, or too large or too small for the learner, before any is drawn."""
+    check.simulation(m, trials)
+    if isinstance(learner, PolynomialRegression):
+        learner.check_size(m)
+        learner.check_distinct(m)
+
+
 def datasets(
     problem: RegressionProblem, m: int, trials: int, design: Floats | None, rng: Seed
 ) -> Iterator[tuple[Floats, Floats]]:
     """Yield x and y with a row for each sample, a batch at a time. A fixed design is one shared row."""
-    check.within_limit("examples (trials x m)", trials * max(m, 100), 10 * check.MAX_CELLS)
-    check.within_limit("examples (m)", m)
     generator, batch = check.generator(rng), max(_BATCH_CELLS // m, 1)
     for start in range(0, trials, batch):
         shape = (min(batch, trials - start), m)
@@ -80,16 +87,29 @@ def learning_curve(
     trials, generator = check.count("trials", trials, 2), check.generator(rng)
     truth, rows = outputs("target", problem.target, points), []
     for m in counts:
-        training, test = [], []
+        check_experiment(learner, m, trials)
+    basis = learner.basis(points, problem.domain) if isinstance(learner, PolynomialRegression) else None
+
+    def batches(m: int) -> Iterator[tuple[Floats, Floats]]:
+        """Yield each fit's predictions at the points, and its training error."""
+        # Without enough noise, a training error would be lost in the rounding of the sums.
+        if is_large(learner, m) and problem.noise_var > 1e-6 * (averaging @ truth**2):
+            for fits, errors in LargeSamples(learner, problem, m, with_errors=True).fits(trials, generator):
+                yield fits @ np.asarray(basis), errors
+            return
         for x, y in datasets(problem, m, trials, None, generator):
-            if isinstance(learner, PolynomialRegression):
+            if basis is not None:
                 fits = learner.fit_each(x, y, problem.domain)
-                seen = (fits[:, None] @ learner.basis(x, problem.domain))[:, 0]
-                new = fits @ learner.basis(points, problem.domain)
+                seen, new = (fits[:, None] @ learner.basis(x, problem.domain))[:, 0], fits @ basis
             else:
                 both = [predict(learner, a, b, np.append(a, points)) for a, b in zip(x, y, strict=True)]
                 seen, new = np.split(np.array(both), [m], axis=1)
-            training.append(((seen - y) ** 2).mean(axis=1))
+            yield new, ((seen - y) ** 2).mean(axis=1)
+
+    for m in counts:
+        training, test = [], []
+        for new, errors in batches(m):
+            training.append(errors)
             test.append((new - truth) ** 2 @ averaging + problem.noise_var)
         means = [Estimate.of(np.concatenate(errors)) for errors in (training, test)]
         rows.append([number for mean in means for number in (mean.value, mean.standard_error)])

@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 from numpy.typing import ArrayLike
 
-from ltcore import _arrangement, _points
+from ltcore import _arrangement, _points, _screens
 from ltcore import _checks as check
 from ltcore._arrangement import Matrix
 from ltcore._checks import Bools, Floats, Ints
@@ -21,6 +21,7 @@ from ltcore.classes import MAX_COUNTED, ExactClass
 from ltcore.counting import binomial_sum, cover_count
 from ltcore.hypotheses import HalfSpace
 
+MAX_ELIMINATION = 1_200_000
 MAX_LISTING = 300_000_000
 MAX_SWEEP, MAX_PLANE_SWEEP = 20_000_000, 100_000_000
 """The most steps of exact ERM on data that no half-space separates."""
@@ -42,11 +43,12 @@ def _dependency(points: Points, intercept: bool) -> list[int] | None:
     """Return a coefficient for each point such that they combine to zero, if there are any."""
     used = points[: points.shape[1] + intercept + 1]
     what, steps = "elimination steps (points^2 x dimensions)", len(used) * used.size
-    check.within_limit(what, steps, 2 * 10**9)
+    may_be_independent = len(used) <= points.shape[1] + intercept
+    check.within_limit(what, steps, 2 * 10**9 if may_be_independent else MAX_ELIMINATION)
     vectors = [list(column) for column in zip(*_integer_rows(used, intercept)[0], strict=True)]
-    if len(vectors) > 8 and _arrangement.surely_independent(vectors):
+    if may_be_independent and len(vectors) > 8 and _arrangement.surely_independent(vectors):
         return None
-    check.within_limit(what, steps, 1_200_000)
+    check.within_limit(what, steps, MAX_ELIMINATION)
     found = _arrangement.dependency(vectors)
     return None if found is None else found + [0] * (len(points) - len(used))
 
@@ -64,38 +66,14 @@ def _listing_steps(size: int, rank: int) -> int:
     return 10 * _sweep_steps(size, rank) + copies * (spare + 1 if rank > 3 else 1)
 
 
-def _check_sweep(size: int, rank: int) -> None:
-    limit = MAX_PLANE_SWEEP if rank <= 3 else MAX_SWEEP
-    check.within_limit("steps of exact ERM on inseparable data", _sweep_steps(size, rank), limit)
+def _sweep_limit(rank: int) -> int:
+    return MAX_PLANE_SWEEP if rank <= 3 else MAX_SWEEP
 
 
-def _promising_pivots(points: Floats, weights: Ints) -> set[int]:
-    """Rotate a line about every point in floats, and return the points about which the best line may turn.
-
-    Cuts between clearly different slopes are real, so they bound a point's score from below. The points
-    whose slopes nearly tie bound what any other cut could add.
-    """
-    x, y = np.ascontiguousarray(points.T)
-    least, most = np.empty((2, len(x)), dtype=np.int64)
-    block = max(50_000 // len(x), 1)
-    for start in range(0, len(x), block):
-        pivots = np.arange(start, min(start + block, len(x)))
-        with np.errstate(all="ignore"):
-            slopes = (y - y[pivots, None]) / (x - x[pivots, None])
-        # Vertical lines come last, and then the pivot itself, which is dropped.
-        slopes[np.isinf(slopes)] = 1e300
-        slopes[pivots - start, pivots] = np.inf
-        order = slopes.argsort()[:, :-1]
-        slopes = slopes.take(order + len(x) * (pivots - start)[:, None])
-        # Points are sorted, so those before the pivot lie behind it.
-        signed = weights.take(order) * np.where(order < pivots[:, None], -1, 1)
-        sums = signed.cumsum(axis=1)
-        scores = np.abs(2 * sums - sums[:, -1:])
-        tied = slopes[:, 1:] - slopes[:, :-1] <= 2e-15 * np.abs(slopes[:, 1:])
-        scores[:, :-1][tied] = 0
-        least[pivots] = scores.max(axis=1) + np.abs(weights[pivots])
-        most[pivots] = least[pivots] + 2 * tied.sum(axis=1) * np.abs(weights).max()
-    return {int(least.argmax()), *np.flatnonzero(most > least.max()).tolist()}
+def _check_sweep(size: int, *ranks: int) -> None:
+    """Refuse a sweep that is too long at each of these ranks, and so at any between them."""
+    rank = min(ranks, key=lambda rank: _sweep_steps(size, rank) - _sweep_limit(rank))
+    check.within_limit("steps of exact ERM on inseparable data", _sweep_steps(size, rank), _sweep_limit(rank))
 
 
 @dataclass(frozen=True)
@@ -141,6 +119,8 @@ class HalfSpaces(ExactClass):
         rank = len(self._basis(points[:_FEW, :_FEW]))
         _points.power_of_two("labellings", rank, MAX_COUNTED)
         if rank < self.vc_dimension:
+            if points.size > _FEW**2 and (least := _screens.evident_rank(points, self.intercept)) > 2:
+                check.within_limit("labellings", 2 * binomial_sum(len(points) - 1, least - 1), MAX_COUNTED)
             rank = len(self._basis(points))
         return 2 * binomial_sum(len(points) - 1, rank - 1) if rank else 1
 
@@ -158,9 +138,22 @@ class HalfSpaces(ExactClass):
         if self.intercept and most == 2 * len(points):  # the points are on one line
             return most
         check.within_limit("possible labellings", most, min(MAX_COUNTED, 10 * check.MAX_CELLS // len(points)))
+        if self.intercept and most == 2 * binomial_sum(len(points) - 1, 2) and len(points) > 3:
+            return self._count_in_plane(points)
         return len(self._patterns(points))
 
+    def _count_in_plane(self, points: Points) -> int:
+        """Each point adds two labellings for each line that joins it to the later ones."""
+        screened = self._floats_screen(points)
+        doubtful = _screens.maybe_collinear(points) if screened else np.ones(len(points), dtype=bool)
+        lines, rows = np.arange(len(points))[::-1], self._basis(points)
+        for pivot in np.flatnonzero(doubtful).tolist():
+            lines[pivot] = _arrangement.lines_through_first([row[pivot:] for row in rows])
+        return 2 + 2 * int(lines.sum())
+
     def _table(self, points: Points) -> Bools:
+        if self._floats_screen(points) and not _screens.maybe_collinear(points).any():
+            return _screens.half_plane_table(points)
         table = _points.mask_table(self._patterns(points), len(points))
         return table if self.intercept else table | (points == 0).all(axis=1)
 
@@ -189,13 +182,13 @@ class HalfSpaces(ExactClass):
         if self.intercept and (weights.min() >= 0 or weights.max() <= 0):
             return HalfSpace((0.0,) * self.dim, 1.0 if weights.min() >= 0 else -1.0)
         steps = _sweep_steps(len(points), min(self.vc_dimension, len(points), _FEW))
-        if max(steps, self.dim**3) > _QUICK_SWEEP * (20 if self._screens(points) else 1):
-            separator = self._separator(points[weights != 0], np.sign(weights[weights != 0]))
+        if max(steps, self.dim**3) > _QUICK_SWEEP * (20 if self._floats_screen(points) else 1):
+            separator = self._separator(points, weights)
             if separator is not None:
                 return separator
         return self._swept(points, weights)
 
-    def _screens(self, points: Points) -> bool:
+    def _floats_screen(self, points: Points) -> bool:
         """Return whether floats can rule out most pivots: in the plane, where no slope can overflow."""
         if (self.dim, self.intercept) != (2, True) or points.dtype == object or len(points) < 10:
             return False
@@ -205,13 +198,19 @@ class HalfSpaces(ExactClass):
     def _from_coefficients(self, values: list[_points.Number]) -> HalfSpace:
         return HalfSpace(tuple(values[self.intercept :]), values[0] if self.intercept else 0.0)
 
-    def _separator(self, points: Points, labels: Ints) -> HalfSpace | None:
+    def _check_dependent_sweep(self, points: Points) -> None:
+        """Refuse dependent points without waiting for their exact rank, which is slow in many dimensions."""
+        least = max(_screens.evident_rank(points, self.intercept), 1)
+        _check_sweep(len(points), least, min(self.vc_dimension, len(points) - 1))
+
+    def _separator(self, examples: Points, weights: Ints) -> HalfSpace | None:
         """Look for a separator by linear programming, and trust it only after an exact check."""
-        if not len(points) or np.abs(points).max() > 1e150:
+        points, labels = examples[weights != 0], np.sign(weights[weights != 0])
+        if (scaled := _screens.scaled_features(points, self.intercept)) is None:
             return None
-        features = np.column_stack([np.ones((len(points), int(self.intercept))), points.astype(float)])
-        scale = np.maximum(np.abs(features).max(axis=0), 1e-150)
-        signed = features / scale * labels[:, None]
+        signed, scale = scaled[0] * labels[:, None], scaled[1]
+        if self.dim > _FEW and len(points) > _FEW and _screens.evidently_inseparable(signed):
+            self._check_dependent_sweep(examples)
         # Few points decide the answer, so add the worst violated constraints until none is left.
         batch = 20 * signed.shape[1]
         active = np.arange(0, len(signed), -(-len(signed) // batch))
@@ -230,10 +229,13 @@ class HalfSpaces(ExactClass):
     def _swept(self, points: Points, weights: Ints) -> HalfSpace:
         if len(points) > max(self.vc_dimension, _FEW):
             _check_sweep(len(points), len(self._basis(points[:_FEW, :_FEW])))
+            if self.dim > 2:
+                self._check_dependent_sweep(points)
         basis = self._basis(points)
         if len(basis) < len(points):
             _check_sweep(len(points), len(basis))
-        first = _promising_pivots(points, weights) if self._screens(points) and len(basis) == 3 else None
+        screened = self._floats_screen(points) and len(basis) == 3
+        first = _screens.promising_pivots(points, weights) if screened else None
         pivots = _arrangement.best_pivots(basis, weights.tolist(), first) if len(basis) < len(points) else []
         rows, scales = _integer_rows(points, self.intercept)
         function = _arrangement.function_through(rows, weights.tolist(), pivots)

@@ -12,7 +12,14 @@ from ltcore._broadcast import broadcasts
 from ltcore._checks import Floats, Ints, Seed
 from ltcore.classes import HypothesisClass
 from ltcore.concentration import deviation_probability, error_bar
-from ltcore.tradeoff import Learner, Problem, best_in_class, learned_risks, mean_estimation_error
+from ltcore.tradeoff import (
+    Learner,
+    Problem,
+    best_in_class,
+    check_estimation,
+    learned_risks,
+    mean_estimation_error,
+)
 
 MAX_FLIPS = 1_000_000
 
@@ -159,6 +166,7 @@ def split_cost(
         raise check.bad("test_sizes", f"one or more sizes below m = {m}", test_sizes)
     bars = np.array([error_bar(size, delta) for size in sizes])
     best = best_in_class(problem, hypothesis_class)
+    check_estimation(problem, hypothesis_class, m - min(sizes), trials)
     means = [mean_estimation_error(problem, hypothesis_class, m - size, trials, generator) for size in sizes]
     estimation, standard_error = np.array([(mean.value, mean.standard_error) for mean in means]).T
     return SplitCost(np.array(sizes), problem.risk(best) + estimation, standard_error, bars)

@@ -108,7 +108,8 @@ class Rectangles(ExactClass):
             return binomial_sum(n, 2)
         limit = MAX_GROWTH_SEARCH if self.dim == 2 else self.vc_dimension
         if n > limit:
-            raise check.bad("n", f"at most {limit} for the exact growth of {self} (see sauer_bound)", n)
+            rule = f"at most {limit} for the exact growth of {self} (see sauer_bound)"
+            raise check.LimitError(*check.bad("n", rule, n).args)
         return _plane_growth(n)
 
     def _most(self, points: Points) -> int:

@@ -155,11 +155,24 @@ class PolynomialRegression:
         series = np.polynomial.Legendre(weights, domain)
         return series if self.intercept else series * series.identity(domain)
 
+    @property
+    def _size(self) -> int:
+        return self.degree + bool(self.intercept)
+
+    def check_size(self, examples: int) -> None:
+        check.within_limit("entries in the design matrices", self._size * examples)
+
+    def check_distinct(self, distinct: int) -> None:
+        """Refuse so few distinct x that they do not determine the fit."""
+        if distinct < self._size and not self.ridge:
+            kind = "distinct" if self.intercept else "distinct nonzero"
+            rule = f"at least {self._size} {kind} values for degree {self.degree} without ridge"
+            raise check.bad("x", rule, distinct)
+
     def basis(self, x: Floats, domain: Interval) -> Floats:
         """Return the basis functions at x, on a new axis before the last."""
-        low, high = domain
-        size = self.degree + bool(self.intercept)
-        check.within_limit("entries in the design matrices", size * x.size)
+        (low, high), size = domain, self._size
+        self.check_size(x.size)
         if self.ridge:
             powers = np.polynomial.polynomial.polyvander(x / _reach(domain), self.degree)
             return np.swapaxes(powers[..., -size:], -1, -2)
@@ -168,8 +181,7 @@ class PolynomialRegression:
         )
         return np.asarray(values if self.intercept else values * x[..., None, :])
 
-    def _system(self, designs: Floats, domain: Interval) -> Floats:
-        basis = self.basis(designs, domain)
+    def _penalised(self, basis: Floats, domain: Interval) -> Floats:
         if not self.ridge:
             return basis
         # Ridge is least squares with one invented example, whose y is 0, for each penalised weight.
@@ -179,17 +191,24 @@ class PolynomialRegression:
 
     def smoothers(self, designs: Floats, domain: Interval) -> Floats:
         """Return, for each row of x values, the matrix that turns y into weights on the `basis`."""
-        system = self._system(designs, domain)
+        system = self._penalised(self.basis(designs, domain), domain)
         if not self.ridge:
-            self._check_determined(designs, system.shape[1])
-        q, r = np.linalg.qr(system.mT)
-        return np.asarray(np.linalg.solve(r, q.mT)[..., : designs.shape[1]])
+            distinct = 1 + np.count_nonzero(np.diff(np.sort(designs)), axis=1)
+            self.check_distinct(int((distinct - (not self.intercept) * (designs == 0).any(axis=1)).min()))
+        return _least_squares(system)[..., : designs.shape[1]]
+
+    def solve_each(self, basis: Floats, y: Floats, domain: Interval) -> Floats:
+        """Return the weights for each row of y, given a small `basis` of full rank for each."""
+        if basis.shape[1] == basis.shape[2] and not self.ridge:
+            return np.asarray(np.linalg.solve(basis.mT, y[..., None])[..., 0])
+        smoothers = _least_squares(self._penalised(basis, domain))[..., : y.shape[1]]
+        return np.asarray(np.vecdot(smoothers, y[:, None]))
 
     def fit_each(self, x: Floats, y: Floats, domain: Interval) -> Floats:
         """Return weights on the `basis` for each row of y. There is a row of x for each, or one for all."""
         if len(x) < len(y):
             return np.asarray(y @ self.smoothers(x, domain)[0].T)
-        system = self._system(x, domain)
+        system = self._penalised(self.basis(x, domain), domain)
         gram, wanted = system @ system.mT, np.zeros((len(y), system.shape[2], 1))
         wanted[:, : y.shape[1], 0] = y
         try:
@@ -204,14 +223,10 @@ class PolynomialRegression:
             weights[delicate] = self.smoothers(x[delicate], domain) @ y[delicate, :, None]
         return np.asarray(weights[..., 0])
 
-    def _check_determined(self, designs: Floats, size: int) -> None:
-        distinct = 1 + np.count_nonzero(np.diff(np.sort(designs)), axis=1)
-        fewest = int((distinct if self.intercept else distinct - (designs == 0).any(axis=1)).min())
-        if fewest < size:
-            kind = "distinct" if self.intercept else "distinct nonzero"
-            raise check.bad(
-                "x", f"at least {size} {kind} values for degree {self.degree} without ridge", fewest
-            )
+
+def _least_squares(system: Floats) -> Floats:
+    q, r = np.linalg.qr(system.mT)
+    return np.asarray(np.linalg.solve(r, q.mT))
 
 
 def _reach(domain: Interval) -> float:

@@ -25,6 +25,8 @@ from ltcore.hypotheses import classify
 MAX_CROSSINGS = 300_000
 """The most zero crossings that one sweep over alpha passes."""
 MAX_SINE_POINTS = 10_000
+_FEW = 14
+"""So few points are usually fitted early, and are otherwise swept in a fraction of a second."""
 
 
 def _rational(value: Number) -> Fraction:
@@ -102,14 +104,55 @@ def _spread_out(values: Sequence[Fraction]) -> bool:
     return all(sizes) and all(b == 2 * a or b >= 3 * a for a, b in itertools.pairwise(sizes))
 
 
+def _slowest_first(values: Sequence[Fraction], weights: Sequence[int]) -> list[tuple[Fraction, int]]:
+    return sorted(zip(values, weights, strict=True), key=lambda pair: abs(pair[0]))
+
+
 def _nested_fit(values: Sequence[Fraction], weights: Sequence[int]) -> Sine:
     """Fit spread-out points by choosing, from the slowest, a half wave inside the one before."""
     low = width = Fraction(0)
-    for x, weight in sorted(zip(values, weights, strict=True), key=lambda pair: abs(pair[0])):
+    for x, weight in _slowest_first(values, weights):
         width = 1 / abs(x)
         wave = math.ceil(low / width)
         low = width * (wave + ((wave % 2 == 0) != (weight * x > 0)))
     return Sine(low + width / 2)
+
+
+def _too_many_crossings() -> check.LimitError:
+    return check.LimitError(
+        f"too many zero crossings for these points: the limit is {MAX_CROSSINGS:,}. "
+        "Use small integers, simple fractions or sine_points"
+    )
+
+
+def _crossings(values: Sequence[Fraction]) -> int:
+    """Return how many zero crossings one period holds, short of those at its very end."""
+    whole, _ = _points.as_integers(values)
+    return 2 * sum(map(abs, whole)) // (math.gcd(*whole) or 1) - sum(map(bool, whole))
+
+
+def _fits_early(values: Sequence[Fraction], weights: Sequence[int]) -> bool:
+    """Return whether a sine with no avoidable error comes within about MAX_CROSSINGS zero crossings.
+
+    This jumps over each wrong half wave, so it is quick where sweeping every crossing is not. Its place is
+    alpha / pi = top / bottom, or just past that.
+    """
+    wanted = [(*x.as_integer_ratio(), w > 0) for x, w in _slowest_first(values, weights) if x and w]
+    end = (MAX_CROSSINGS + len(values)) / sum(map(abs, values)) + 1 / max(map(abs, values))
+    (end_top, end_bottom), top, bottom, past = end.as_integer_ratio(), 0, 1, True
+    while top * end_bottom <= end_top * bottom:
+        for numerator, denominator, positive in wanted:
+            wave, into = divmod(top * abs(numerator), bottom * denominator)
+            at_zero = not (into or past)
+            if at_zero and not positive:
+                past = True
+                break
+            if not at_zero and ((wave % 2 == 0) == (numerator > 0)) != positive:
+                top, bottom, past = (wave + 1) * denominator, abs(numerator), not positive
+                break
+        else:
+            return True
+    return False
 
 
 def _sweep(values: Sequence[Fraction]) -> Iterator[tuple[int, int, int]]:
@@ -125,10 +168,7 @@ def _sweep(values: Sequence[Fraction]) -> Iterator[tuple[int, int, int]]:
         yield mask, 0, 1
     while steps and now < period:
         if passed > MAX_CROSSINGS:
-            raise ValueError(
-                f"too many zero crossings for these points: the limit is {MAX_CROSSINGS:,}. "
-                "Use small integers, simple fractions or sine_points"
-            )
+            raise _too_many_crossings()
         following, at_zero = crossings[0][0], 0
         yield mask, now + following, 2 * unit
         while crossings[0][0] == following:
@@ -159,14 +199,15 @@ class Sines(ExactClass):
         check.within_limit("points", len(points), MAX_SINE_POINTS)
         if _spread_out(values := _rationals(points)):
             return 1 << len(points)
-        whole, _ = _points.as_integers(values)
-        crossings = 2 * sum(map(abs, whole)) // (math.gcd(*whole) or 1)
-        return min(1 << len(points), 2 * crossings + 1)
+        return min(1 << len(points), 2 * (_crossings(values) + sum(map(bool, values))) + 1)
 
     def _table(self, points: Points) -> Bools:
         if _spread_out(values := _rationals(points)):
             return _points.full_table(len(points))
         masks, most = set(), 1 << sum(map(bool, values))
+        # A sweep that cannot finish its period must meet every labelling, at two for each crossing.
+        if most > 2 * (MAX_CROSSINGS + 1) and _crossings(values) > MAX_CROSSINGS:
+            raise _too_many_crossings()
         for mask, _, _ in _sweep(values):
             masks.add(mask)
             if len(masks) == most:
@@ -194,6 +235,8 @@ class Sines(ExactClass):
         values, weights = _rationals(points), merged.tolist()
         if _spread_out(values):
             return _nested_fit(values, weights)
+        if len(values) > _FEW and _crossings(values) > MAX_CROSSINGS and not _fits_early(values, weights):
+            raise _too_many_crossings()
         # Each binary digit of the weights becomes a bitmask, so that a labelling is scored by counting bits.
         wanted = sum(1 << i for i, weight in enumerate(weights) if weight > 0)
         digits = [

@@ -4,6 +4,7 @@ h_S is what ERM learns from a sample, and h* is the best member of the class. Ap
 risk(h*) minus the Bayes risk. Estimation error is risk(h_S) minus risk(h*).
 """
 
+import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass
@@ -14,9 +15,9 @@ from numpy.typing import ArrayLike
 
 from ltcore import _checks as check
 from ltcore._checks import Floats, Ints, Seed
-from ltcore._erm_walk import winner_distribution
+from ltcore._erm_walk import check_walk, winner_distribution
 from ltcore._points import PointsLike
-from ltcore.classes import FiniteClass, HypothesisClass, checked_class
+from ltcore.classes import ExactClass, FiniteClass, HypothesisClass, checked_class
 from ltcore.concentration import error_bar
 from ltcore.curved import CurvedProblem
 from ltcore.halfspaces import HalfSpaces
@@ -48,7 +49,7 @@ def true_risks(problem: Problem, hypotheses: Iterable[Hypothesis]) -> Floats:
 
 def fresh_samples(problem: Problem, m: int, trials: int, rng: Seed) -> Iterator[tuple[Floats, Ints]]:
     """Yield `trials` iid samples of size m. They are drawn in batches, because each draw has a fixed cost."""
-    check.within_limit("examples (trials x m)", trials * max(m, 100), 10 * check.MAX_CELLS)
+    check.simulation(m, trials)
     generator, batch = check.generator(rng), max(_BATCH // m, 1)
     for start in range(0, trials, batch):
         x, y = problem.sample(m * min(batch, trials - start), generator)
@@ -155,7 +156,7 @@ def erm_distribution(
         raise check.bad("grid", "a ThresholdGrid", grid)
     m = check.sample_size("m", m)
     check.one_of("ties", ties, ("smallest", "largest"))
-    check.within_limit("thresholds in the grid", grid.n, 100_000)
+    check_walk(grid.n, m, stratified)
     ends = np.concatenate([[-math.inf], grid.thresholds, [math.inf]])
     masses = problem.masses(ends[:-1], ends[1:])
     if not stratified:
@@ -206,6 +207,14 @@ def _class_list(classes: Iterable[HypothesisClass]) -> list[HypothesisClass]:
     return listed
 
 
+def check_estimation(problem: Problem, hypothesis_class: HypothesisClass, m: int, trials: int) -> None:
+    """Refuse now what `mean_estimation_error` would refuse for its size."""
+    if isinstance(problem, Mixture) and isinstance(hypothesis_class, ThresholdGrid):
+        check_walk(hypothesis_class.n, check.sample_size("m", m))
+    else:
+        check.simulation(m, trials)
+
+
 def mean_estimation_error(
     problem: Problem, hypothesis_class: HypothesisClass, m: int, trials: int, rng: Seed
 ) -> Estimate:
@@ -242,7 +251,14 @@ def tradeoff_curve(
     """
     listed, m, trials = _class_list(classes), check.count("m", m), check.count("trials", trials, 2)
     seed = int(check.generator(rng).integers(2**63))
+    for one in listed:
+        check_estimation(problem, one, m, trials)
     approximation = np.array([approximation_error(problem, one) for one in listed])
+    # ERM's limits depend on the sample, so later classes try the first one before any is simulated.
+    later = [one for one in listed[1:] if isinstance(one, ExactClass) and not isinstance(one, ThresholdGrid)]
+    for x, y in itertools.islice(fresh_samples(problem, m, trials, seed), bool(later)):
+        for one in later:
+            one.erm(x, y)
     means = [mean_estimation_error(problem, one, m, trials, seed) for one in listed]
     return TradeoffCurve(approximation, *np.array([(mean.value, mean.standard_error) for mean in means]).T)
 
@@ -281,7 +297,8 @@ def structural_risk_minimization(
     """
     listed = _class_list(classes)
     share = check.open_probability("delta", delta) / len(listed)
-    learned = [one.erm(x, y) for one in listed]
+    # The richest class usually comes last, and is the one that may be refused.
+    learned = [one.erm(x, y) for one in reversed(listed)][::-1]
     errors = np.array([empirical_risk(hypothesis, x, y) for hypothesis in learned])
     penalties = np.array([(penalty or _default_penalty)(one, len(x), share) for one in listed], dtype=float)
     if np.isnan(penalties).any():

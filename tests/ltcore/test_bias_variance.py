@@ -69,6 +69,8 @@ def test_nearest_neighbours_have_variance_noise_over_k():
 def test_closed_form_refuses_a_nonlinear_learner():
     with pytest.raises(ValueError, match="learner must be linear in y"):
         ltcore.exact_bias_variance(lambda x, y: lambda at: np.median(y), PROBLEM, DESIGN)
+    with pytest.raises(ValueError, match="learner must be linear in y"):
+        ltcore.exact_bias_variance(lambda x, y: lambda at: y[0] + 1e-5 * y[0] ** 2, PROBLEM, DESIGN)
 
 
 def test_training_error_falls_short_of_the_noise_by_the_parameters():
@@ -90,3 +92,82 @@ def test_fits_agree_with_150_digits(degree, ridge, low, high):
         normal = powers.T * powers + mpmath.diag([0] + [ridge] * degree)
         expected = [float(value) for value in powers * mpmath.lu_solve(normal, powers.T * mpmath.matrix(y))]
     assert PolynomialRegression(degree, ridge)(x, y)(x) == pytest.approx(expected, abs=1e-8)
+
+
+def precise_fit(learner, x, y, at):
+    """Solve the normal equations in raw powers, with exact sums and 150 digits."""
+    powers = range(not learner.intercept, learner.degree + 1)
+    whole_x, whole_y = (np.array([int(value * 2**120) for value in row], dtype=object) for row in (x, y))
+    with mpmath.workdps(150):
+        term, sums, products = np.ones(len(x), dtype=object), [], []
+        for k in range(2 * learner.degree + 1):
+            sums.append(mpmath.ldexp(term.sum(), -120 * k))
+            products.append(mpmath.ldexp(term @ whole_y, -120 * (k + 1)))
+            term = term * whole_x
+        normal = mpmath.matrix([[sums[i + j] + learner.ridge * (i == j > 0) for i in powers] for j in powers])
+        weights = mpmath.lu_solve(normal, [products[k] for k in powers])
+        return [float(sum(w * mpmath.mpf(a) ** k for w, k in zip(weights, powers, strict=True))) for a in at]
+
+
+def spiked(x):
+    return x + 50 * (np.abs(x - 0.4003) < 0.002)
+
+
+@pytest.mark.parametrize(
+    ("learner", "target", "domain", "m"),
+    [
+        (PolynomialRegression(15), PROBLEM.target, (0, 1), 1000),
+        (PolynomialRegression(0), np.exp, (0, 1), 1000),
+        (PolynomialRegression(2), lambda x: np.sin(9 * x), (-1, 1), 13_000),
+        (PolynomialRegression(22), lambda x: np.sin(17 * x), (-1, 1), 1587),
+        (PolynomialRegression(9), np.abs, (-1, 2), 1000),
+        (PolynomialRegression(4), spiked, (0, 1), 1000),
+        (PolynomialRegression(10), np.sin, (2000, 2020), 1000),
+        (PolynomialRegression(15, 1e-6), lambda x: np.sin(9 * x), (0, 1), 1000),
+        (PolynomialRegression(10, 2), np.sign, (-50, 100), 1000),
+        (PolynomialRegression(3, 0.1), np.log, (2000, 2020), 1000),
+        (PolynomialRegression(8, intercept=False), np.cos, (0, 5), 1000),
+    ],
+)
+def test_fits_to_large_samples_agree_with_150_digits(learner, target, domain, m):
+    problem, at = ltcore.RegressionProblem(target, 0, domain), np.linspace(*domain, 9)
+    parts = ltcore.bias_variance(learner, problem, m, trials=2, at=at, rng=0)
+    x = np.random.default_rng(0).uniform(*domain, (2, m))[1]
+    assert parts.predictions[1] == pytest.approx(precise_fit(learner, x, target(x), at), abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("learner", "target"),
+    [(PolynomialRegression(3), lambda x: np.sin(9 * x)), (PolynomialRegression(4, 0.5, False), spiked)],
+)
+def test_large_samples_have_the_law_of_fits_to_noisy_outputs(learner, target, monkeypatch):
+    problem, at = ltcore.RegressionProblem(target, noise_var=4), [0.1, 0.5, 1]
+
+    def summaries(rng):
+        parts = ltcore.bias_variance(learner, problem, 1000, trials=1500, at=at, rng=rng)
+        curve = ltcore.learning_curve(learner, problem, [1000], trials=1500, rng=rng)
+        means = [*parts.mean_prediction, *parts.pointwise_variance, *curve.training, *curve.test]
+        errors = [*np.sqrt(parts.pointwise_variance / 1500), *parts.pointwise_standard_errors()[1]]
+        return np.array(means), np.array([*errors, *curve.training_se, *curve.test_se])
+
+    quick, quick_errors = summaries(0)
+    monkeypatch.setattr("ltcore._moments.LARGE_SAMPLE", 10**9)
+    plain, plain_errors = summaries(1)
+    assert (np.abs(quick - plain) < 4 * np.hypot(quick_errors, plain_errors)).all()
+    assert quick_errors == pytest.approx(plain_errors, rel=0.25)
+
+
+@pytest.mark.parametrize("learner", LEARNERS, ids=repr)
+def test_a_large_fixed_design_matches_the_closed_form(learner):
+    design = np.linspace(0, 1, 1000) ** 3
+    exact = ltcore.exact_bias_variance(learner, PROBLEM, design)
+    simulated = ltcore.bias_variance(learner, PROBLEM, design=design, trials=20_000, rng=0)
+    assert simulated.pointwise_variance == pytest.approx(exact.pointwise_variance, rel=0.05)
+    assert (
+        np.abs(simulated.mean_prediction - exact.mean_prediction) ** 2 < exact.pointwise_variance / 1000
+    ).all()
+
+
+def test_one_seed_gives_every_degree_the_same_large_samples():
+    fits = [ltcore.bias_variance(PolynomialRegression(d), PROBLEM, 2000, trials=50, rng=0) for d in (7, 8)]
+    assert np.corrcoef([parts.predictions.ravel() - np.tile(parts.truth, 50) for parts in fits])[0, 1] > 0.8

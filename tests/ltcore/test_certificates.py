@@ -99,6 +99,42 @@ def test_search_says_that_it_is_a_lower_bound():
     found = ltcore.largest_shattered_subset(HalfSpaces(2), [(t, t) for t in range(12)])
     assert found.lower_bound == 2
     assert "lower bound" in repr(found)
+    assert found.complete
+
+
+def test_search_that_reaches_a_limit_gives_its_best_so_far(monkeypatch):
+    cut_short = ltcore.largest_shattered_subset(HalfSpaces(2), [(t, t) for t in range(12)], max_tests=14)
+    assert (cut_short.lower_bound, cut_short.complete) == (2, False)
+    assert "stopped at its limit" in repr(cut_short)
+    monkeypatch.setattr("ltcore.sines.MAX_CROSSINGS", 50)
+    undecided = ltcore.largest_shattered_subset(Sines(), np.random.default_rng(0).random(8))
+    assert not undecided.complete
+    assert undecided.lower_bound > 1
+    assert Sines().shatters(undecided.points)
+
+
+def test_finite_class_never_passes_off_a_lower_bound_as_its_dimension(monkeypatch):
+    monkeypatch.setattr("ltcore.classes.MAX_SEARCH_STEPS", 10_000)
+    family = FiniteClass.from_table(np.random.default_rng(0).choice([-1, 1], (200, 40)))
+    found = ltcore.largest_shattered_subset(family, range(40))
+    assert not found.complete
+    assert family.shatters(found.points)
+    for ask in (lambda: family.vc_dimension, family.shattered_set):
+        with pytest.raises(ltcore.LimitError, match=f"VC dimension is from {found.lower_bound} to 7"):
+            ask()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_floats_in_the_plane_give_the_labellings_that_fractions_do(seed):
+    rng = np.random.default_rng(seed)
+    scattered = rng.normal(size=(14, 2))
+    scattered[1, 0], scattered[3, 1] = scattered[0, 0], scattered[2, 1]
+    nearly_a_line = np.arange(12)[:, None] * [0.1, 0.3]
+    for points in scattered, rng.integers(5, size=(20, 2)) / 1, np.vstack([scattered[:4], nearly_a_line]):
+        exact = np.vectorize(Fraction)(points.astype(object))
+        table = HalfSpaces(2).dichotomies(exact)
+        assert HalfSpaces(2).dichotomies(points).tolist() == table.tolist()
+        assert HalfSpaces(2).count_dichotomies(points) == HalfSpaces(2).count_dichotomies(exact) == len(table)
 
 
 def test_large_sets_are_decided_without_listing_their_labellings():

@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -157,6 +158,19 @@ def noisy(m, dim):
     return rng.random((m, dim)), rng.choice([-1, 1], m)
 
 
+def after_blank_columns(m, dim):
+    x, y = noisy(m, dim)
+    return x * (np.arange(dim) >= 30), y
+
+
+def never_called(*arguments, **options):
+    pytest.fail("work began before the refusal")
+
+
+class Untrainable(lt.Thresholds):
+    erm = never_called
+
+
 @pytest.mark.parametrize(
     "call",
     [
@@ -188,11 +202,53 @@ def noisy(m, dim):
         lambda: lt.expected_estimation_error(BETA, lt.ThresholdGrid(10**4), 10**9),
         lambda: lt.pac_experiment(BETA, CLASSES[0], 10**6, 0.1, 0.1, trials=10**6),
         lambda: lt.bias_variance(LINE, POLYNOMIAL, 10**6, trials=10**6),
+        lambda: lt.Sines().erm(*noisy(3000, 1)),
+        lambda: lt.Sines().shatters(noisy(21, 1)[0]),
+        lambda: lt.HalfSpaces(100).erm(*after_blank_columns(400, 100)),
+        lambda: lt.HalfSpaces(100).dichotomies(after_blank_columns(200, 100)[0]),
+        lambda: lt.radon_partition(noisy(802, 800)[0]),
+        lambda: lt.learning_curve(never_called, POLYNOMIAL, [10, 10**7]),
+        lambda: lt.tradeoff_curve(BETA, [Untrainable(), lt.ThresholdGrid(10**5)], 10**5),
+        lambda: lt.tradeoff_curve(BETA, [lt.Intervals(2), lt.Intervals(10**4)], 3 * 10**5),
+        lambda: lt.split_cost(BETA, Untrainable(), 10**7, [10**7 - 10, 10]),
+        lambda: lt.structural_risk_minimization([Untrainable(), lt.Rectangles(2)], *noisy(9000, 2)),
     ],
 )
 def test_exploding_requests_are_refused(call):
-    with pytest.raises(ValueError, match=r"^too many .* limit is [\d,]+"):
+    with pytest.raises(lt.LimitError, match=r"^too many .* limit is [\d,]+"):
         call()
+
+
+def test_inseparable_data_in_many_dimensions_needs_no_linear_program(monkeypatch):
+    monkeypatch.setattr("scipy.optimize.linprog", never_called)
+    rng = np.random.default_rng(0)
+    low_rank = rng.integers(9, size=(150, 40)) @ rng.integers(9, size=(40, 200))
+    x = rng.normal(size=(2000, 40))
+    for points, labels in (
+        noisy(400, 100),
+        (low_rank, noisy(150, 1)[1]),
+        (x, np.sign(x[:, 0] + x[::-1, 1] / 9)),
+    ):
+        with pytest.raises(lt.LimitError, match="inseparable"):
+            lt.HalfSpaces(points.shape[1]).erm(points, labels)
+
+
+def test_sines_refuse_early_only_what_the_sweep_would_refuse(monkeypatch):
+    monkeypatch.setattr("ltcore.sines.MAX_CROSSINGS", 60)
+    rng, refused = np.random.default_rng(0), 0
+    for _ in range(200):
+        x = rng.integers(-40, 40, 6) / 4
+        y = lt.Sine(Fraction(int(rng.integers(30)), 8))(x) if rng.random() < 0.7 else rng.choice([-1, 1], 6)
+        outcomes = []
+        for few in (0, 10):
+            monkeypatch.setattr("ltcore.sines._FEW", few)
+            try:
+                outcomes.append(lt.Sines().erm(x, y))
+            except lt.LimitError:
+                outcomes.append(None)
+        assert outcomes[0] == outcomes[1]
+        refused += outcomes[0] is None
+    assert 20 < refused < 180
 
 
 def test_import_loads_nothing_heavy():
