@@ -34,8 +34,9 @@ def audit(recorder: Recorder, question: CodedQuestion, record: Record) -> list[s
     audit_speed(recorder, question, record)
     if isinstance(question.judged_by, Plot):
         audit_omissions(question, question.judged_by, record)
+    alone = _alone(record)
     for answer in right_answers:
-        for verdict in verdicts(recorder, question, record, answer):
+        for verdict in verdicts(recorder, question, alone, answer):
             if failed := next((group for group in verdict.groups if not group.passed), None):
                 if failed.figures:
                     told = " ".join(figure.sentence for figure in failed.figures)
@@ -48,10 +49,10 @@ def audit(recorder: Recorder, question: CodedQuestion, record: Record) -> list[s
                     f"{answer.name} should be right, but fails `{failed.name}`:\n{detail}"
                 )
     for mistake in recorder.mistakes(question):
-        for verdict in verdicts(recorder, question, record, mistake):
+        for verdict in verdicts(recorder, question, alone, mistake):
             _require_caught(mistake, verdict, record)
     # Without its stub, a skeleton is called although it is untouched. A `while` in it might never end.
-    blank = record if "while " in record.stub else replace(record, stub="")
+    blank = alone if "while " in record.stub else replace(alone, stub="")
     if any(group.passed for group in _verdict(blank, recorder.loaded.given_namespace()).groups):
         raise question.location.error("the blank handout passes a check. Leave more of the answer blank.")
     model = recorder.models[question.name]
@@ -82,15 +83,20 @@ def verdicts(
     recorder: Recorder, question: CodedQuestion, record: Record, answer: Answer
 ) -> Iterator[Verdict]:
     """Grade an answer in the solution notebook, once for each set of personal numbers."""
+    alone = _alone(record)
     for student in recorder.students(question):
         with recorder.notebook.answering(answer, *student):
-            verdict = _verdict(record, recorder.notebook.namespace)
+            verdict = _verdict(alone, recorder.notebook.namespace)
         yield verdict
 
 
+def _alone(record: Record) -> Record:
+    """With no earlier answers to follow through from. A copy would have to encode its calls again."""
+    return replace(record, earlier=[]) if record.earlier else record
+
+
 def _verdict(record: Record, namespace: Namespace) -> Verdict:
-    alone = replace(record, earlier=[])
-    return Checker({record.name: alone}, LocalAnswers(namespace)).verdict(record.name)
+    return Checker({record.name: record}, LocalAnswers(namespace)).verdict(record.name)
 
 
 def _require_caught(mistake: Answer, verdict: Verdict, record: Record) -> None:

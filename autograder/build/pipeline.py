@@ -1,5 +1,6 @@
 """Build assignments: record, audit, and only then replace the last good build."""
 
+import gc
 import json
 import os
 from collections.abc import Iterator
@@ -11,18 +12,19 @@ from functools import partial
 from io import StringIO
 from pathlib import Path
 
-from autograder.build.audit import audit
 from autograder.build.bundle import bundle_files
 from autograder.build.diagrams import draw_diagrams
 from autograder.build.exhibits import model_cells, model_markdown
 from autograder.build.kit import Files, contents_file, personal_numbers_file, test_files, unzipped, zipped
 from autograder.build.ledger import KEPT, LEDGER, write_own
 from autograder.build.notebooks import filled_files, filled_in, notebook_bytes, student_cells
+from autograder.build.proving import proven_records
 from autograder.build.recorder import Recorder, public_part
 from autograder.course.config import Course
 from autograder.course.loader import LoadedAssignment, load_assignment
 from autograder.course.location import in_one_line
 from autograder.engine.bundle import FORESEEN, SOLUTION
+from autograder.engine.pool import cores
 from autograder.errors import UserError
 from autograder.intake.paths import listed
 from autograder.model import HandoutCell
@@ -51,20 +53,14 @@ def open_recorder(course: Course, assignment: str) -> Iterator[Recorder]:
         yield Recorder(loaded)
 
 
-def build(course: Course, assignment: str, out: Path) -> Built:
+def build(course: Course, assignment: str, out: Path, jobs: int = 1) -> Built:
     folder = out.resolve() / assignment
     with open_recorder(course, assignment) as recorder:
-        loaded, records, problems, remarks = recorder.loaded, [], [], []
-        for question in loaded.questions:
-            try:
-                with question.location.running("checking it"):
-                    records.append(recorder.record(question))
-                    found = audit(recorder, question, records[-1])
-                remarks += [f"{question.name}: {each}" for each in found]
-            except UserError as error:
-                problems.append(str(error))
-        if problems:
-            raise UserError("\nerror: ".join(problems))
+        if not gc.isenabled():  # The command turns it off until the libraries are imported.
+            gc.freeze()
+            gc.enable()
+        loaded = recorder.loaded
+        records, remarks = proven_records(recorder, jobs)
 
         numbers = personal_numbers_file(recorder.pool)
         support = loaded.data_files | numbers
@@ -101,10 +97,10 @@ def build(course: Course, assignment: str, out: Path) -> Built:
 def build_all(course: Course, assignments: list[str], out: Path) -> Iterator[Built | UserError]:
     attempt = partial(_build_or_explain, course, out)
     if len(assignments) == 1:
-        yield attempt(assignments[0])
+        yield attempt(assignments[0], cores())
         return
     done = 0
-    with suppress(BrokenProcessPool), ProcessPoolExecutor(min(len(assignments), os.cpu_count() or 1)) as pool:
+    with suppress(BrokenProcessPool), ProcessPoolExecutor(min(len(assignments), cores())) as pool:
         for result in pool.map(attempt, assignments):
             done += 1
             yield result
@@ -117,9 +113,9 @@ def build_all(course: Course, assignments: list[str], out: Path) -> Iterator[Bui
             yield UserError(f"{assignment}: Python crashed, or ran out of memory, while running its code.")
 
 
-def _build_or_explain(course: Course, out: Path, assignment: str) -> Built | UserError:
+def _build_or_explain(course: Course, out: Path, assignment: str, jobs: int = 1) -> Built | UserError:
     try:
-        return build(course, assignment, out)
+        return build(course, assignment, out, jobs)
     except UserError as error:
         return error
     except Exception as error:

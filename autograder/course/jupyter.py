@@ -18,8 +18,10 @@ def _hidden(*modules: str) -> Iterator[None]:
             del sys.modules[name]
 
 
-# Wherever they are installed, jupytext imports Jupyter itself, and jsonschema checkers that go unused.
-with _hidden("jupyter_client", "jupyter_server", "isoduration", "rfc3987_syntax"):
+# Wherever they are installed, jupytext imports Jupyter's server, and jsonschema checkers that go unused.
+_SERVER = "jupyter_client jupyter_server tornado"
+_CHECKERS = "fqdn idna isoduration rfc3339_validator rfc3986_validator rfc3987_syntax uri_template webcolors"
+with _hidden(*_SERVER.split(), *_CHECKERS.split()):
     import jupytext
     import nbformat
 

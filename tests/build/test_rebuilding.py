@@ -7,6 +7,9 @@ import zipfile
 
 import pytest
 
+from autograder.build.pipeline import build
+from autograder.course.config import Course
+from autograder.engine.pool import cores
 from autograder.gradebook import Gradebook
 from tests.support.command import ltgrade
 
@@ -109,6 +112,48 @@ def test_a_killed_build_leaves_the_last_zips_and_the_next_one_finishes(course):
     assert ltgrade("build", cwd=course).stderr == ""
     ltgrade("build", "--out", "fresh", cwd=course)
     assert contents(built) == contents(course / "fresh/hw")
+
+
+HANDOUT = "# Title\n" + "".join(
+    f"\n```python\ndef {name}(n):\n    raise NotImplementedError\n```\n" for name in "abc"
+)
+# Questions can meet in two ways: by writing the same file, or by drawing from one generator.
+ANSWERS = """
+import pathlib, time
+
+def through_a_file(n):
+    pathlib.Path("shared.txt").write_text(str(n))
+    time.sleep(0.001)
+    return int(pathlib.Path("shared.txt").read_text())
+""" + "".join(f"\ndef {name}(n):\n    return {k} * PASS(n)\n" for k, name in enumerate("abc", 2))
+CHECKS = """
+import numpy as np
+from autograder.course import Assignment
+
+hw, shared = Assignment(), np.random.default_rng(1)
+""" + "".join(
+    f"""
+{name} = hw.function("{name}", points=1)
+{name}.public(n=3)
+
+@{name}.hidden
+def any_{name}(rng):
+    return {{"n": int(SOURCE.integers(10, 10**6))}}
+"""
+    for name in "abc"
+)
+
+
+@pytest.mark.skipif(cores() < 2, reason="one core makes no forks")
+@pytest.mark.parametrize(("source", "passing"), [("shared", "int"), ("rng", "through_a_file")])
+def test_a_build_on_every_core_gives_the_bytes_of_one_on_a_single_core(tmp_path, source, passing):
+    write(tmp_path / "course.toml", 'title = "T"\nseed = "s"\n')
+    write(tmp_path / "assignments/hw.md", HANDOUT)
+    write(tmp_path / "solutions/hw/answers.py", ANSWERS.replace("PASS", passing))
+    write(tmp_path / "solutions/hw/checks.py", CHECKS.replace("SOURCE", source))
+    ltgrade("build", cwd=tmp_path)
+    build(Course.find(tmp_path), "hw", tmp_path / "single")
+    assert contents(tmp_path / "dist/hw") == contents(tmp_path / "single/hw")
 
 
 def test_a_second_demo_keeps_marks_and_files(demo, tmp_path):
