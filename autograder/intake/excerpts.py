@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from posixpath import basename
 
 from msgspec.structs import replace
@@ -242,8 +243,9 @@ def _may_answer_too(text: str, own: Question, other: Question) -> bool:
     )
 
 
-def _topic(question: Question) -> set[str]:
-    return _terms(" ".join([question.prompt, question.model_answer, *question.rubric]))
+@lru_cache(maxsize=256)
+def _topic(question: Question) -> frozenset[str]:
+    return frozenset(_terms(" ".join([question.prompt, question.model_answer, *question.rubric])))
 
 
 def _terms(text: str) -> set[str]:

@@ -68,8 +68,6 @@ class _Candidate:
         self.name = work.file_name
         self.is_script = is_script
         self.code = work.code
-        self.lines = _code_lines(self.code)
-        self.run_lines = run_lines(self.code)
         self.helper_code = ""
         self._manifest = manifest
         self._questions = {q.name for q in manifest.questions if q.kind in ("function", "value")}
@@ -85,6 +83,10 @@ class _Candidate:
             self.is_foreign = self._label != manifest.assignment
         else:
             self.is_foreign = len(checked - checkable) > len(checked & checkable)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return _code_lines(self.code)
 
     @cached_property
     def filled_lines(self) -> set[str]:
@@ -273,8 +275,8 @@ def _without_helpers(candidates: list[_Candidate]) -> list[_Candidate]:
     for candidate in sorted(candidates, key=lambda each: each.is_script):
         loaded = modules_loaded_by(candidate.code)
         imported = [module for name in loaded for module in modules.get(name, [])[:3]]
-        if candidate.run_lines:
-            imported += [each for each in notebooks if basename(each.name) in candidate.run_lines]
+        if run := run_lines(candidate.code):
+            imported += [each for each in notebooks if basename(each.name) in run]
         own = [module for module in imported if module is not candidate and candidate.leads(module)]
         # Two scripts may import each other, and one of them must remain.
         if own and len(helpers.union(own)) < len(candidates):

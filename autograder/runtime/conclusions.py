@@ -1,12 +1,10 @@
 """Turn the attempt that counts into a question's verdict."""
 
-from dataclasses import replace
-
 from .attempts import Attempt
 from .kinds.choice import Choice
 from .records import Record
 from .trials import Trial
-from .verdict import OptionVerdict, Verdict
+from .verdict import GroupVerdict, OptionVerdict, Verdict
 
 
 def conclude(attempt: Attempt, problem: str, as_written: Trial) -> Verdict:
@@ -16,7 +14,7 @@ def conclude(attempt: Attempt, problem: str, as_written: Trial) -> Verdict:
     public = (
         first if first.verdict.passed and not (record.is_scored and as_written.verdict.passed) else as_written
     )
-    verdict = Verdict(attempt.status, [replace(trial.verdict) for trial in [public, *hidden]])
+    verdict = Verdict(attempt.status, [GroupVerdict(**vars(trial.verdict)) for trial in [public, *hidden]])
     verdict.replaced = attempt.replaced if attempt.share else []
     if attempt.share != attempt.share_of_groups:
         verdict.credit_note = f"With this mistake, the answer earns {attempt.share:.0%} of the points."

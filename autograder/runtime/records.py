@@ -79,7 +79,7 @@ class Record:
     finished_by: list[str] = field(default_factory=list)
     """The given statements that go on to change a value."""
 
-    @property
+    @cached_property
     def hidden_groups(self) -> list[Group]:
         return [group for group in self.groups if group.hidden]
 

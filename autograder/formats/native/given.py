@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from posixpath import basename
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -19,6 +20,7 @@ from autograder.model import Cell, HandoutCell, Manifest, Work
 from autograder.runtime.source import Statement, is_placeholder_line, names_bound_in, statements_in
 
 PERSONAL_NUMBERS = "my_numbers.py"
+_LEAST_LIKENESS = 0.5
 _SET_UP = "from ltcheck.notebook import"
 
 
@@ -97,15 +99,19 @@ class GivenCode:
         if answered := names_bound_in(cell.source) & self._questions:
             stubs = [self._cells[each] for each in absent if answered.intersection(each.questions)]
             return self._merged(statements_of(cell.source), stubs[0]) if stubs else ("", set())
-        theirs, words = statements_of(cell.source), Counter(words_of(cell.source))
-        defined = _defined(theirs)
-
-        def likeness(given: HandoutCell) -> float:
-            shared = (words & self._words[given]).total() / max(1, words.total())
-            return shared + len(defined & _defined(self._cells[given])) / max(1, len(defined))
-
-        closest = max((each for each in absent if each.role != "stub"), key=likeness, default=None)
-        if closest is None or likeness(closest) < 0.5:
+        words, text = Counter(words_of(cell.source)), normalize("NFKC", cell.source)  # As Python reads names.
+        shared = {
+            given: (words & self._words[given]).total() / max(1, words.total())
+            for given in absent
+            if given.role != "stub"
+        }
+        names = {given: _defined(self._cells[given]) for given in shared}
+        if not any(shared[each] >= _LEAST_LIKENESS or any(n in text for n in names[each]) for each in shared):
+            return "", set()  # So scratch work is not parsed.
+        defined = _defined(theirs := statements_of(cell.source))
+        likeness = {each: shared[each] + len(defined & names[each]) / max(1, len(defined)) for each in shared}
+        closest = max(likeness, key=likeness.__getitem__)
+        if likeness[closest] < _LEAST_LIKENESS:
             return "", set()
         return self._merged(theirs, self._cells[closest])
 

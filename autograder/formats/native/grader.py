@@ -255,10 +255,12 @@ class _CellPicker:
 
     def _code(self, cell: Cell) -> CodeCell | None:
         if cell.kind != "code":
+            if cell.source in self._prose:
+                return None
             # One stray key press in Jupyter turns a finished answer into a Markdown or raw cell.
             lines = (line.strip() for line in cell.source.split("\n"))
             first = next((line for line in lines if line and not line.startswith("#")), "")
-            is_answer = cell.source not in self._prose and names_bound_in(first) & self.wanted.keys()
+            is_answer = names_bound_in(first) & self.wanted.keys()
             return CodeCell(cell.source, cell.number, restored=True) if is_answer else None
         if not cell.source.strip() or ONLY_A_CHECK.fullmatch(cell.source):
             return None

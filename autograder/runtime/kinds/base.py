@@ -1,6 +1,5 @@
 """What every kind of check is given, and what it must do."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -202,17 +201,6 @@ def numbers_in(value: Any) -> np.ndarray | None:
         return None
     rows = [row for item in value if (row := numbers_in(item)) is not None]
     return np.concatenate(rows) if len(rows) == len(value) else None
-
-
-def copied(value: Any) -> Any:
-    """For an author's function, which may change its arguments. `deepcopy` is slow on small plain data."""
-    if (sort := type(value)) in ATOMS:
-        return value
-    if sort is dict:
-        return {key: copied(item) for key, item in value.items()}
-    if sort in (list, tuple):
-        return sort(map(copied, value))
-    return value.copy("K") if sort is np.ndarray and not value.dtype.hasobject else copy.deepcopy(value)
 
 
 def wrong_type(got: Any, wanted: str) -> Fault:

@@ -1,6 +1,7 @@
 """Any result that the author's verifier accepts: a minimiser, a witness, a counterexample."""
 
 import ast
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from ..codec import Code, found_in, load_inputs
 from ..display import show
 from ..tables import PlainTable, with_pandas
-from .base import Case, Fault, Function, Kind, Output, Reference, copied, wrong_type
+from .base import ATOMS, Case, Fault, Function, Kind, Output, Reference, wrong_type
 from .values import Values
 
 
@@ -49,10 +50,9 @@ class Satisfies(Kind):
     def judge(self, got: Any, case: Case) -> Fault | None:
         if got is None and case.expected is not None:
             return wrong_type(got, "a result")
-        result, expected, inputs = copied((got, case.expected, case.inputs))
         try:
             with np.errstate(all="ignore"):
-                self._verify(with_pandas(result), with_pandas(expected), **load_inputs(inputs))
+                self._verify(_own(got), _own(case.expected), **load_inputs(_own(case.inputs)))
         except AssertionError as error:
             match error.args:
                 case [(str(why), int(share) | float(share))] if 0 <= share < 1:
@@ -74,3 +74,14 @@ class Satisfies(Kind):
 
     def resembles(self, got: Any, fingerprint: Any, case: Case) -> bool:
         return Values().resembles(got, fingerprint, case)
+
+
+def _own(value: Any) -> Any:
+    """Return a copy that a verifier may change, with pandas for tables. `deepcopy` is slow on small data."""
+    if (sort := type(value)) in ATOMS:
+        return value
+    if sort is dict:
+        return {key: _own(item) for key, item in value.items()}
+    if sort in (list, tuple):
+        return sort(value if ATOMS.issuperset(map(type, value)) else map(_own, value))
+    return value.copy("K") if sort is np.ndarray else with_pandas(copy.deepcopy(value))

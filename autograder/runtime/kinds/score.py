@@ -1,6 +1,7 @@
 """Credit that slides with a metric, such as accuracy on held-out data."""
 
 import ast
+import copy
 import math
 import statistics
 from collections.abc import Mapping
@@ -16,7 +17,7 @@ from ..display import kind_of, show
 from ..follow_through import parameter_names
 from ..tables import PlainTable, with_pandas
 from ..verdict import Figure
-from .base import Case, Fault, Function, Kind, Reference, copied, wrong_type
+from .base import Case, Fault, Function, Kind, Reference, wrong_type
 from .values import SEQUENCE
 
 Measures = dict[str, tuple[float | None, str]]
@@ -84,12 +85,12 @@ class Score(Kind):
 
     def measure(self, got: Any, case: Case) -> Measures | Fault:
         """With no labels, as in the public check of a list of predictions, only the form is looked at."""
-        result = _in_form(copied(got), case.expected["form"])
+        result = _in_form(copy.deepcopy(got), case.expected["form"])
         if isinstance(result, Fault) or case.expected["labels"] is None:
             return result if isinstance(result, Fault) else {}
         named = parameter_names(self._metric) or case.inputs  # Without `**inputs`, it gets those it names.
         inputs = {name: value for name, value in case.inputs.items() if name in named}
-        labels, inputs = copied((case.expected["labels"], inputs))
+        labels, inputs = copy.deepcopy((case.expected["labels"], inputs))
         labels = np.array(labels) if _is_flat_list(labels) else with_pandas(labels)
         try:
             with np.errstate(all="ignore"):

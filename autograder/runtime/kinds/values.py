@@ -122,6 +122,8 @@ class Values(Kind):
 
     def difference(self, got: Any, expected: Any, where: str = "") -> Fault | None:
         """Compare in stages: type, then shape, then value."""
+        if type(got) is type(expected) and type(got) in ATOMS and got == expected:
+            return None
         if isinstance(expected, PlainTable):
             return self._table_difference(got, expected, where)
         if isinstance(got, PlainTable):

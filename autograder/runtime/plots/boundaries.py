@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -64,22 +65,25 @@ class Window:
             self.frame, self.least_share = Frame(panel, whole), 0.9 if is_curve else 0.5
         self.target = self._placed(target)
         self.samples = _samples(self.target.segments, _UNIT_SQUARE)
-        lines = [line_of(trace) for trace in panel.series if trace.kind not in ("points", "bars")]
-        self.all = np.concatenate(
-            [self._placed(each).segments for each in [target, *panel.boundaries, *lines]]
-        )
+        self._panel = panel
+
+    @cached_property
+    def _all(self) -> np.ndarray:
+        lines = [line_of(trace) for trace in self._panel.series if trace.kind not in ("points", "bars")]
+        others = [self._placed(each).segments for each in [*self._panel.boundaries, *lines]]
+        return np.concatenate([self.target.segments, *others])
 
     def shows(self, boundary: Boundary, *, alone: bool = False) -> bool:
         """Whether it runs along the target, and elsewhere only along the reference's others, or `alone`."""
         drawn = self._placed(boundary)
         slack = self.tolerance + self.target.blur + min(drawn.blur, max(_MOST_BLUR, self.target.blur))
         if len(self.samples):
-            is_near = _distances(self.samples, drawn.segments) <= slack
+            is_near = _are_near(self.samples, drawn.segments, slack)
             is_reached = ((drawn.reach[0] <= self.samples) & (self.samples <= drawn.reach[1])).all(axis=1)
             if is_near.mean() < self.least_share or (is_reached & ~is_near).mean() > _STRAY_SHARE:
                 return False
         theirs = _samples(drawn.segments, np.clip(self.target.reach, 0, 1))
-        strays = _distances(theirs, self.target.segments if alone else self.all) > slack
+        strays = ~_are_near(theirs, self.target.segments if alone else self._all, slack)
         return bool(strays.sum() <= _STRAY_SHARE * len(strays))
 
     def _placed(self, boundary: Boundary) -> _Placed:
@@ -121,8 +125,14 @@ def _samples(segments: np.ndarray, box: np.ndarray) -> np.ndarray:
     return np.asarray(segments[at, 0] * back + segments[at, 1] * (1 - back))
 
 
-def _distances(points: np.ndarray, segments: np.ndarray) -> np.ndarray:
-    starts, ends = (segments @ np.array([1, 1j])).T
-    offsets, steps = (points @ np.array([1, 1j]))[:, None] - starts, ends - starts
+def _are_near(points: np.ndarray, segments: np.ndarray, slack: float) -> np.ndarray:
+    """Whether each point is within `slack` of a segment. Only those in a segment's box are measured."""
+    (start_x, start_y), (end_x, end_y) = segments.transpose(1, 2, 0)
+    (x, y), margin = points.T[..., None], slack + 1e-9
+    in_box = (np.minimum(start_x, end_x) - margin <= x) & (x <= np.maximum(start_x, end_x) + margin)
+    in_box &= (np.minimum(start_y, end_y) - margin <= y) & (y <= np.maximum(start_y, end_y) + margin)
+    point, segment = np.divmod(np.flatnonzero(in_box), len(segments))
+    starts, ends = (start_x + 1j * start_y)[segment], (end_x + 1j * end_y)[segment]
+    offsets, steps = (x + 1j * y)[point, 0] - starts, ends - starts
     along = ((offsets * steps.conj()).real / (abs(steps) ** 2 + 1e-300)).clip(0, 1)
-    return np.asarray(abs(offsets - along * steps).min(axis=1, initial=np.inf))
+    return np.bincount(point[abs(offsets - along * steps) <= slack], minlength=len(points)) > 0

@@ -77,6 +77,31 @@ class Target:
         self.elements = _elements_of(panel, tolerance)
         traces = {each.index: panel.series[each.index] for each in self.elements if each.source == "series"}
         self.series = {index: FramedSeries(kind, self.frame(xy)) for index, (kind, _, xy) in traces.items()}
+        self._tolerance = tolerance
+        self._windows: dict[str, Window] = {}
+        self._absences: dict[str, str] = {}
+
+    def is_curve(self, element: Element) -> bool:
+        """Among classes of points, a line may be a boundary."""
+        return element.source == "series" and not _has_classes(self.panel)
+
+    def window(self, element: Element) -> Window:
+        if element.key not in self._windows:
+            panel, at = self.panel, element.index
+            path = line_of(panel.series[at]) if element.source == "series" else panel.boundaries[at]
+            self._windows[element.key] = Window(panel, path, self._tolerance, is_curve=self.is_curve(element))
+        return self._windows[element.key]
+
+    def absence(self, element: Element) -> str:
+        """What to say of a series or a boundary that was not drawn."""
+        if element.key not in self._absences:
+            panel, at = self.panel, element.index
+            self._absences[element.key] = (
+                describe_missing(*panel.series[at])
+                if element.source == "series"
+                else _describe_missing_boundary(element.name, panel.boundaries[at].path)
+            )
+        return self._absences[element.key]
 
 
 def _elements_of(panel: Panel, tolerance: float) -> list[Element]:
@@ -159,7 +184,7 @@ def compare(got: Panel, target: Target, rules: Strictness) -> Comparison:
     pairing = pair_series(got, wanted, target.frame, target.series, rules.tolerance)
     result, unused = Comparison(elements, found=pairing.found), pairing.unused
     missing = [element for element in of("series") if element.index not in pairing.found]
-    _compare_paths(got, wanted, [*missing, *of("boundaries")], rules.tolerance, result, unused)
+    _compare_paths(got, target, [*missing, *of("boundaries")], result, unused)
     if any(wanted.series[element.index].kind == "points" for element in missing):
         _explain_points(got, target, missing, rules.tolerance, result)
 
@@ -205,22 +230,17 @@ def _best(faults: dict[int, str], element: Element, result: Comparison) -> int |
 
 
 def _compare_paths(
-    got: Panel, wanted: Panel, elements: list[Element], tolerance: float, result: Comparison, unused: set[int]
+    got: Panel, target: Target, elements: list[Element], result: Comparison, unused: set[int]
 ) -> None:
     """Look for the boundaries, and for the lines that no series showed."""
     spare = {id(each): each for each in got.boundaries if each.kind in ("contour", "regions", "endless")}
-    may_be_lines = _has_classes(wanted)
     for element in elements:
-        if element.source == "boundaries":
-            target, is_curve = wanted.boundaries[element.index], False
-            fault = f"Expected {element.name}{_through(target.path)}, but nothing drawn matches it."
-        else:
-            trace = wanted.series[element.index]
-            target, is_curve, fault = line_of(trace), not may_be_lines, describe_missing(*trace)
-            if trace.kind in ("points", "bars") or (is_curve and not got.boundaries):
-                result.faults[element.key] = fault
-                continue
-        window = Window(wanted, target, tolerance, is_curve=is_curve)
+        is_curve, fault = target.is_curve(element), target.absence(element)
+        is_path = element.source != "series" or target.series[element.index].kind not in ("points", "bars")
+        if not is_path or (is_curve and not got.boundaries):
+            result.faults[element.key] = fault
+            continue
+        window = target.window(element)
         tries = [(each, set[int]()) for each in got.boundaries] if is_curve else candidates(got)
         matches = [(each, series) for each, series in tries if window.shows(each)]
         for each, series in matches:
@@ -237,10 +257,11 @@ def _compare_paths(
     result.has_stray_regions = is_about_boundaries and len(regions) == 1
 
 
-def _through(path: np.ndarray) -> str:
+def _describe_missing_boundary(name: str, path: np.ndarray) -> str:
     xy = path[np.isfinite(path).all(axis=1)]
     places = sorted({len(xy) // 4, len(xy) // 2, 3 * len(xy) // 4}) if len(xy) else []
-    return " through " * bool(places) + ", ".join(f"({x:.3g}, {y:.3g})" for x, y in xy[places])
+    through = " through " * bool(places) + ", ".join(f"({x:.3g}, {y:.3g})" for x, y in xy[places])
+    return f"Expected {name}{through}, but nothing drawn matches it."
 
 
 def _explain_points(
