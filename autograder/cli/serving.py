@@ -113,7 +113,8 @@ def _run_server(
     import logging
     import sys
 
-    from autograder.cli.summary import say
+    from autograder.cli.summary import say, warn
+    from autograder.gradebook.term_books import unlisted_folders
     from autograder.gradebook.term_file import read_term
     from autograder.web.server.app import create_app
     from autograder.web.server.listener import Listener, stop_signal
@@ -123,6 +124,8 @@ def _run_server(
 
     term = read_term(folder)
     enrolment_of(term)
+    for path in unlisted_folders(term):  # No refusal, which would keep a class from handing in.
+        warn(f"{path} has grades and is not served. Add it to {term.path}, or correct its name there.")
     if term.openid:
         client_secret()
     listener, stop = Listener(term, host, port, proxy), stop_signal()

@@ -35,7 +35,8 @@ def term_upload_notes(upload: "TermUpload") -> Sections:
 
 def term_upload_size(upload: "TermUpload") -> str:
     counts = [export.count for export in upload.exports.values()]
-    return f"{sum(counts)} grades, for {sum(map(bool, counts))} of {len(counts)} graded assignments"
+    grades = f"{sum(counts)} grade{'s' * (sum(counts) != 1)}"
+    return f"{grades}, for {sum(map(bool, counts))} of {len(counts)} graded assignments"
 
 
 def term_size(report: "TermReport") -> str:

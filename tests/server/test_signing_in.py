@@ -295,6 +295,16 @@ def test_an_unsafe_address_is_refused(tmp_path, url, options, said):
     assert said in ltgrade("serve", tmp_path, "--port", 0, *options, check=False, timeout=60).stderr
 
 
+def test_grades_that_the_term_does_not_list_are_pointed_out(tmp_path):
+    (tmp_path / "class.csv").write_text("Name\nJo\n")
+    (tmp_path / "term.toml").write_text('roster = "class.csv"\n[assignments.hw03_hoeffding]\n')
+    (tmp_path / "hw03").mkdir()
+    (tmp_path / "hw03/gradebook.sqlite").touch()
+    with socket.create_server(("127.0.0.1", 0)) as taken:  # So that the command ends by itself.
+        done = ltgrade("serve", tmp_path, "--port", taken.getsockname()[1], check=False, timeout=60)
+    assert "hw03 has grades and is not served" in done.stderr
+
+
 def test_sigterm_lets_an_upload_finish(door):
     """Last, since it stops the server."""
     client = door.student()
