@@ -4,6 +4,7 @@ import csv
 import re
 import shlex
 import tomllib
+from itertools import pairwise
 
 import pytest
 from markdown_it import MarkdownIt
@@ -27,6 +28,13 @@ def follow(page, folder):
                 assert command == "ltgrade"
                 ltgrade(*arguments, cwd=folder)
     return folder
+
+
+def anchors(page):
+    """Its headings, as GitHub names them."""
+    tokens = MarkdownIt().parse(page.read_text())
+    headings = [text.content for start, text in pairwise(tokens) if start.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def test_the_tutorial_builds_and_grades_another_subject(tmp_path):
@@ -58,5 +66,7 @@ def test_help_has_an_example(command):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]+`", "code", page.read_text())  # Markdown makes no link inside backticks.
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
