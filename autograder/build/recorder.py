@@ -6,6 +6,7 @@ import inspect
 import math
 import re
 from dataclasses import fields, replace
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -62,15 +63,16 @@ class Recorder:
         self.loaded = loaded
         self.pool = draw_pool(loaded)
         self.models = {question.name: model_answer(loaded, question) for question in loaded.questions}
+        self._variant = cache(lambda name, f: variant_answer(loaded, loaded.checks.questions[name], f))
         self.notebook = SolutionNotebook(
             loaded, self.models, self.pool.numbers[0] if self.pool.numbers else {}
         )
 
     def mistakes(self, question: CodedQuestion) -> list[Answer]:
-        return [variant_answer(self.loaded, question, function) for function in question.mistakes]
+        return [self._variant(question.name, function) for function in question.mistakes]
 
     def alternatives(self, question: CodedQuestion) -> list[Answer]:
-        return [variant_answer(self.loaded, question, function) for function in question.alternatives]
+        return [self._variant(question.name, function) for function in question.alternatives]
 
     def students(self, question: CodedQuestion) -> list[tuple[str, dict[str, Any] | None]]:
         """Return an id and its numbers for each version of a question that a student can get."""

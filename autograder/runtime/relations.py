@@ -57,7 +57,7 @@ def relation_in(kind: Kind, outputs: list[Output], subject: str, *, is_value: bo
     if not outputs or _could_be_a_guess(kind, outputs, is_value):
         return None
     with np.errstate(all="ignore"):
-        searches = (_rearranged, _arithmetic, _by_an_input, _but_for_a_few, _ends)
+        searches = (_rearranged, _in_the_values, _ends)
         found = next((each for search in searches for each in search(kind, outputs)), None)
     return found and Relation(found[0], f"{subject} {found[1]}")
 
@@ -67,9 +67,16 @@ def is_usual_guess(value: Any) -> bool:
     return numbers is not None and any((numbers == guess).all() for guess in USUAL_GUESSES)
 
 
-def _but_for_a_few(kind: Kind, outputs: list[Output]) -> Iterator[tuple[str, str]]:
+def _in_the_values(kind: Kind, outputs: list[Output]) -> Iterator[tuple[str, str]]:
+    faults = [kind.judge(got, case) for case, got in outputs]
+    if all(fault.stage == "value" for fault in faults if fault):
+        yield from _arithmetic(kind, outputs)
+        yield from _by_an_input(kind, outputs)
+        yield from _but_for_a_few(kind, outputs, list(itertools.compress(outputs, faults)))
+
+
+def _but_for_a_few(kind: Kind, outputs: list[Output], wrong: list[Output]) -> Iterator[tuple[str, str]]:
     """A slip may not show on a degenerate case, such as one that the code treats apart."""
-    wrong = [(case, got) for case, got in outputs if kind.judge(got, case)]
     if not 2 * len(outputs) <= 3 * len(wrong) < 3 * len(outputs) or _could_be_a_guess(kind, wrong, False):
         return
     # Among few values, such as two labels, every wrong one has some relation to the right one.
@@ -228,8 +235,6 @@ def _pooled(kind: Kind, outputs: list[Output], keep_all: bool = False) -> tuple[
     for case, output in outputs:
         got, right = numbers_in(output), kind.limits(case.expected)
         if got is None or right is None or got.shape != right.exact.shape:
-            return None
-        if (fault := kind.judge(output, case)) and fault.stage != "value":
             return None
         rows.append(np.array([got, right.exact, right.low, right.high]))
         whole, noisy = whole and right.whole, right.noisy
