@@ -83,10 +83,11 @@ class _Pair:
 
     def agrees(self, got_rows: Any, right_rows: Any) -> np.ndarray:
         got, right = self._sides[0][got_rows], self._sides[1][right_rows]
-        if not self.is_rough:
-            return np.asarray(got == right)
+        is_equal = np.asarray(got == right)
+        if not self.is_rough or is_equal.all():
+            return is_equal
         is_near = (np.abs(got - right) <= self._allowed(right)) & np.isfinite(right)
-        return np.asarray(is_near | (got == right) | (np.isnan(got) & np.isnan(right)))
+        return np.asarray(is_near | is_equal | (np.isnan(got) & np.isnan(right)))
 
     def _allowed(self, right: np.ndarray) -> np.ndarray:
         return self.allowance(right, self.right.distinct is None and "int" in self.right.dtype.lower())
@@ -232,7 +233,7 @@ class _Rows:
     def difference(self) -> str:
         pairs, is_as_long = [*self.keys, *self.values], self.got.rows == self.right.rows
         in_place = np.arange(self.right.rows)
-        stays = [is_as_long and bool(pair.agrees(in_place, in_place).all()) for pair in pairs]
+        stays = [is_as_long and bool(pair.agrees(slice(None), slice(None)).all()) for pair in pairs]
         if is_as_long and all(stays):
             return ""
         if self.keys and (unmatched := self._unmatched(self.keys)):

@@ -56,6 +56,15 @@ def test_the_reference_may_be_drawn_in_other_ways(kind, count):
         assert [(reference, code) for code in wrong if not fault(reference, code, labels=False)] == []
 
 
+@pytest.mark.parametrize("kind", ["boundary", "histogram"])
+def test_one_students_drawing_has_no_bearing_on_the_next(kind):
+    shared, case = Plot(), Case({}, 0, drawn(RIGHT[kind][0]))
+    wrong, right = next(iter(WRONG[kind])), RIGHT[kind][1]
+    for code in (wrong, right, wrong):
+        assert shared.judge(drawn(code), case) == Plot().judge(drawn(code), case)
+        assert shared.resembles(drawn(code), drawn(wrong), case) == (code == wrong)
+
+
 def test_an_author_can_fix_bins_and_heights():
     reference, density = "ax.hist(data, 15)", "ax.hist(data, 15, density=True)"
     assert "should have 15 bins" in fault(reference, "ax.hist(data)", fixed_bins=True)

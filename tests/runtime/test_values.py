@@ -7,6 +7,7 @@ from autograder.runtime.codec import decode, encode
 from autograder.runtime.kinds.any_order import AnyOrder
 from autograder.runtime.kinds.base import Case
 from autograder.runtime.kinds.choice import Choice
+from autograder.runtime.kinds.satisfies import Satisfies
 from autograder.runtime.kinds.values import Values
 
 
@@ -101,3 +102,16 @@ def test_choices_are_read_as_people_type_them(typed):
 )
 def test_an_authors_tolerance_holds_where_the_reference_gives_an_integer(kind, got, expected, passes):
     assert (fault(kind, got, expected) is None) == passes
+
+
+def test_a_verifier_may_change_all_that_it_is_given():
+    def verify(result, expected, points, names):
+        result[0].clear()
+        expected["sizes"].append(3)
+        points[:] = 0
+        names[1].pop()
+
+    got, case = [[1, 2]], Case({"points": np.ones(2), "names": ("a", ["b"])}, 0, {"sizes": [2]})
+    before = encode([got, case.inputs, case.expected])
+    assert Satisfies(verify, None).judge(got, case) is None
+    assert encode([got, case.inputs, case.expected]) == before

@@ -4,6 +4,7 @@ A copy that differs was either edited or came from an earlier release, and nothi
 graded as it stands, and an answer that fails is tried once more with the current code.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from unicodedata import normalize
 
 from msgspec.structs import replace
 
+from autograder.formats.native.messages import STUDENT_ID
 from autograder.formats.outline import LONGEST, statements_of
 from autograder.intake import paths
 from autograder.intake.scripts import script_text
@@ -21,6 +23,7 @@ from autograder.runtime.source import Statement, is_placeholder_line, names_boun
 
 PERSONAL_NUMBERS = "my_numbers.py"
 _LEAST_LIKENESS = 0.5
+_TYPED_ID = re.compile(rf'(?m)^{STUDENT_ID} = "[\w@. -]*"$')
 _SET_UP = "from ltcheck.notebook import"
 
 
@@ -86,7 +89,7 @@ class GivenCode:
         for cell in work.cells:
             # Where ids survive, they tell the handout's cells from a student's own helper of the same name.
             may_be_copy = cell.kind == "code" and (cell.number in work.handed_out or not work.handed_out)
-            is_edited = may_be_copy and absent and cell.source not in self._sources
+            is_edited = may_be_copy and absent and not self._is_as_given(cell.source)
             source, changed = self._corrected_cell(cell, absent) if is_edited else ("", set())
             cells.append(replace(cell, source=source) if changed else cell)
             names |= changed
@@ -94,6 +97,12 @@ class GivenCode:
         if not names and modules == starters:
             return None
         return Corrected(replace(work, cells=cells), modules, names if modules == starters else None)
+
+    def _is_as_given(self, source: str) -> bool:
+        """Typing one's id edits no given code."""
+        return source in self._sources or (
+            STUDENT_ID in self._answers and _TYPED_ID.sub(f'{STUDENT_ID} = ""', source) in self._sources
+        )
 
     def _corrected_cell(self, cell: Cell, absent: list[HandoutCell]) -> tuple[str, set[str]]:
         if answered := names_bound_in(cell.source) & self._questions:

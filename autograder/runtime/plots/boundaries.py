@@ -103,7 +103,8 @@ class Window:
 def _clipped(segments: np.ndarray, box: np.ndarray) -> np.ndarray:
     starts, steps = segments[:, 0], segments[:, 1] - segments[:, 0]
     crossings = (box[:, None] + [[[-1e-9]], [[1e-9]]] - starts) / np.where(steps == 0, 1e-300, steps)
-    enter, leave = crossings.min(axis=0).max(axis=1).clip(0), crossings.max(axis=0).min(axis=1).clip(max=1)
+    enter = np.maximum(np.maximum(*np.minimum(*crossings).T), 0)  # numpy is slow to reduce short axes.
+    leave = np.minimum(np.minimum(*np.maximum(*crossings).T), 1)
     ends = starts[:, None] + np.column_stack([enter, leave])[..., None] * steps[:, None]
     return np.asarray(ends[enter < leave])
 
