@@ -22,7 +22,7 @@ from playwright.sync_api import sync_playwright
 from autograder.gradebook import Gradebook
 from autograder.gradebook.schema import Inputs, Ticks
 from autograder.model import Hold, Manifest, Question, QuestionResult, Result, Submission
-from autograder.pages.feedback import write_feedback
+from autograder.pages.feedback_files import write_feedback
 from autograder.pages.report import write_report
 from autograder.runtime.verdict import Drawing, GroupVerdict, Series, Verdict
 

@@ -1,19 +1,21 @@
-"""Grade on a dask.distributed cluster. Each Dask worker gets the bundle once and keeps a warm sandbox."""
+"""Work on a dask.distributed cluster. To grade, each worker gets the bundle once and keeps a warm sandbox."""
 
 import asyncio
 import dataclasses
 import itertools
 import logging
 import shlex
+import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from distributed import Client, KilledWorker, Security, WorkerPlugin, as_completed, get_worker
+from distributed import Client, Future, KilledWorker, Security, WorkerPlugin, as_completed, get_worker
 from distributed.comm.core import connect
 from distributed.utils import silence_logging_cmgr
 
@@ -27,6 +29,10 @@ from autograder.model import Result, Upload
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 120
 QUEUED_PER_THREAD = 3
+POLL_SECONDS, FETCH_SECONDS = 0.02, 2
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
 
 
 class WarmGrader(WorkerPlugin):
@@ -65,20 +71,21 @@ def grade_on_cluster(
         raise UserError(
             "A cluster's workers never run without the sandbox. Drop --no-sandbox or --scheduler."
         )
-    try:
-        asyncio.run(_knock(address))
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise UserError(f"Cannot connect to the scheduler at {address}: {error}") from error
     plugin = WarmGrader(bundle, settings)
-    # Dask logs a traceback for each lost connection, where one line of ours says it all.
-    with silence_logging_cmgr(logging.CRITICAL), Client(address, set_as_default=False) as client:
+    with _connected(address) as client:
         try:
             client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError as error:
             raise UserError(f"No worker joined {address} within {FIRST_WORKER_SECONDS} s.") from error
         try:
             client.register_plugin(plugin)
-            yield from _results(client, plugin.name, uploads, settings.jobs)
+            grade = partial(_grade, plugin.name)
+            for student, future in _finished(client, "grade", grade, uploads, settings.jobs, is_patient=True):
+                try:
+                    result = future.result()
+                except KilledWorker:
+                    result = our_failure("every worker that took it was lost")
+                yield student, result
         except (CancelledError, OSError) as error:
             raise UserError(f"Lost the scheduler at {address}. Run again to grade the rest.") from error
         except ImportError as error:
@@ -89,44 +96,112 @@ def grade_on_cluster(
                     client.unregister_worker_plugin(plugin.name)
 
 
+def map_on_cluster(
+    address: str,
+    function: Callable[[Item], Made],
+    items: Iterator[tuple[str, Item]],
+    libraries: Iterable[str],
+    notify: Callable[[str], object],
+) -> Generator[Made, None, None]:
+    """For work that the caller can do itself: yield what the workers make, until anything goes wrong.
+
+    So that it is the same as the caller would make, a worker must have our versions of the `libraries`.
+    """
+    alike = partial(_if_alike, {name: version(name) for name in libraries}, function)
+    try:
+        with _connected(address) as client:
+            for _, future in _finished(client, "render", alike, items, None, is_patient=False):
+                yield _fetched(client, future)
+    except Exception as error:
+        cause = str(error) if isinstance(error, UserError) else f"The cluster failed: {type(error).__name__}."
+        notify(f"{cause.rstrip('.')}. The remaining pages are made on this machine.")
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Client]:
+    try:
+        asyncio.run(_knock(address))
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise UserError(f"Cannot connect to the scheduler at {address}: {error}") from error
+    # Dask logs a traceback for each lost connection, where one line of ours says it all.
+    with silence_logging_cmgr(logging.CRITICAL), Client(address, set_as_default=False) as client:
+        client.loop.asyncio_loop.set_exception_handler(lambda *_: None)  # So does its own event loop.
+        yield client
+
+
 async def _knock(address: str) -> None:
     """A `Client` that fails to connect holds up the exit and prints a traceback, so look first."""
     credentials = Security().get_connection_args("client")
     await (await connect(address, timeout=CONNECT_SECONDS, **credentials)).close()
 
 
-def _results(
-    client: Client, plugin: str, uploads: Iterator[tuple[str, Upload]], jobs: int | None
-) -> Iterator[tuple[str, Result]]:
-    students: dict[object, str] = {}
+def _finished(
+    client: Client,
+    name: str,
+    function: Callable[[Item], Made],
+    items: Iterator[tuple[str, Item]],
+    jobs: int | None,
+    *,
+    is_patient: bool,
+) -> Iterator[tuple[str, Future]]:
+    """Items are read only as workers come free. If every worker is lost, the patient wait for a new one."""
+    keys: dict[object, str] = {}
     pending = as_completed(loop=client.loop)
 
     def top_up() -> None:
         wanted = jobs or QUEUED_PER_THREAD * max(1, sum(client.nthreads().values()))
-        for student, upload in itertools.islice(uploads, max(0, wanted - len(students))):
-            # Dask would search a plain dictionary for keys of other tasks.
-            future = client.submit(_grade, plugin, _Parcel(upload), key=f"grade-{uuid.uuid4().hex}")
-            students[future.key] = student
+        for key, item in itertools.islice(items, max(0, wanted - len(keys))):
+            future = client.submit(_unwrapped, _Parcel(function, item), key=f"{name}-{uuid.uuid4().hex}")
+            keys[future.key] = key
             pending.add(future)
 
     top_up()
-    for finished in pending.batches():
-        for future in finished:
-            try:
-                result = future.result()
-            except KilledWorker:
-                result = our_failure("every worker that took it was lost")
-            yield students.pop(future.key), result
+    while keys:
+        while not (is_patient or pending.has_ready()):
+            _require_a_worker(client)
+            time.sleep(POLL_SECONDS)
+        for future in pending.next_batch():
+            yield keys.pop(future.key), future
             future.release()
         top_up()
 
 
+def _fetched(client: Client, future: Future) -> Any:
+    """A finished result may still be lost with its worker, and Dask then waits for another to make it."""
+    while True:
+        try:
+            return future.result(timeout=FETCH_SECONDS)
+        except TimeoutError:
+            if future.status == "error":
+                raise
+            _require_a_worker(client)
+
+
+def _require_a_worker(client: Client) -> None:
+    if not client.nthreads():
+        raise UserError("The cluster has no worker.")
+
+
 @dataclasses.dataclass(frozen=True)
 class _Parcel:
-    upload: Upload
+    """Dask would search a plain dictionary for keys of other tasks."""
+
+    function: Callable[[Any], object]
+    item: object
 
 
-def _grade(plugin: str, parcel: _Parcel) -> Result:
+def _unwrapped(parcel: _Parcel) -> object:
+    return parcel.function(parcel.item)
+
+
+def _grade(plugin: str, upload: Upload) -> Result:
     warm = get_worker().plugins[plugin]
     assert isinstance(warm, WarmGrader)
-    return warm.grader.grade(parcel.upload)
+    return warm.grader.grade(upload)
+
+
+def _if_alike(versions: dict[str, str], function: Callable[[Item], Made], item: Item) -> Made:
+    for name, wanted in versions.items():
+        if (installed := version(name)) != wanted:
+            raise UserError(f"The worker {get_worker().address} has {name} {installed}, not {wanted}.")
+    return function(item)

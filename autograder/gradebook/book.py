@@ -31,6 +31,7 @@ from autograder.gradebook.schema import (
     AnswerSummary,
     Entry,
     Inputs,
+    Published,
     Roster,
     Summary,
     digest_of,
@@ -137,9 +138,7 @@ class Gradebook(Store):
             source._database.copy_to(folder / FILE_NAME)
         book = cls.open(folder)
         # The pages may be of a later state, so each is written again, and kept first if it differs.
-        book.note_published(
-            {file: f"? {noted.partition(' ')[2]}" for file, noted in book.published().items()}
-        )
+        book.note_published({file: noted._replace(source="?") for file, noted in book.published().items()})
         return book
 
     @classmethod
@@ -325,14 +324,15 @@ class Gradebook(Store):
                 outdated={work: each for work, each in self.setup.outdated.items() if work not in works}
             )
 
-    def note_published(self, digests: Mapping[str, str]) -> None:
-        with self._database.writing() as sql:
-            sql.executemany("REPLACE INTO published VALUES (?, ?)", digests.items())
+    def note_published(self, files: Mapping[str, Published]) -> None:
+        lines = [(file, " ".join(noted).rstrip()) for file, noted in files.items()]
+        with self._database.writing_aside() as sql:
+            sql.executemany("REPLACE INTO published VALUES (?, ?)", lines)
 
     def note_pages_are_behind(self) -> None:
-        """The report is written last, so it stands for all the pages until they are next published."""
+        """The report is noted with the pages, so it stands for them all until they are next published."""
         if noted := self.published().get(REPORT):
-            self.note_published({REPORT: f"? {noted.partition(' ')[2]}"})
+            self.note_published({REPORT: noted._replace(source="?")})
 
     def pages_are_behind(self, *, or_marks: bool = False) -> bool:
         """Whether rules have changed since. `or_marks` also asks after all that a desk may have saved."""
@@ -343,7 +343,7 @@ class Gradebook(Store):
         return or_marks and not noted[0].startswith(f"{self.last_change()}:")
 
     def note_removed(self, file: str) -> None:
-        with self._database.writing() as sql:
+        with self._database.writing_aside() as sql:
             sql.execute("DELETE FROM published WHERE file = ?", (file,))
 
     def _our_failure(self, student: str, summary: Summary) -> str:

@@ -29,7 +29,7 @@ class Database:
     def __init__(self, path: Path, *, flush_each_commit: bool) -> None:
         self.path = path
         self._lock = threading.RLock()
-        self._writes = 0
+        self._writes = self._changes_aside = 0
         with self.explained():
             self._connection = sqlite3.connect(
                 path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
@@ -120,9 +120,19 @@ class Database:
             finally:
                 self._writes += 1
 
+    @contextmanager
+    def writing_aside(self) -> Iterator[sqlite3.Connection]:
+        """For what no row is derived from. It leaves `own_version` alone, and so all that is cached."""
+        with self._transaction("BEGIN IMMEDIATE"):
+            before = self._connection.total_changes
+            try:
+                yield self._connection
+            finally:
+                self._changes_aside += self._connection.total_changes - before
+
     def own_version(self) -> tuple[int, int]:
         """Changes whenever this connection writes, and again if that is undone."""
-        return self._connection.total_changes, self._writes
+        return self._connection.total_changes - self._changes_aside, self._writes
 
     def log(self, what: str, *, student: str = "", question: str = "", who: str = "") -> None:
         with self.writing() as sql:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import datetime
 from functools import cache
 from importlib.metadata import version
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -303,6 +303,16 @@ class Setup(Struct, frozen=True):
 @cache
 def grader_version() -> str:
     return version("ltgrade")
+
+
+class Published(NamedTuple):
+    """The digests that are noted of a file. All are empty while it is being written."""
+
+    source: str = ""
+    """Of what it was made from. A question mark has it made again."""
+    content: str = ""
+    costly_part: str = ""
+    """Of what its slowest part was made from. While that stays the same, the part is copied across."""
 
 
 def digest_of(value: object) -> str:

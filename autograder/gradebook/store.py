@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 import msgspec
 from msgspec import json
@@ -22,6 +23,7 @@ from autograder.gradebook.schema import (
     Change,
     Entry,
     Identity,
+    Published,
     Setup,
     SharedMistake,
     Summary,
@@ -30,6 +32,13 @@ from autograder.gradebook.schema import (
 from autograder.gradebook.standings import Decided
 from autograder.model import Decision, Manifest, Question, Result, RubricItem, Submission
 
+
+class _ResultHeading(msgspec.Struct):
+    status: Any
+    file_name: str = ""
+
+
+_HEADING = json.Decoder(_ResultHeading)
 _SUBMISSION = json.Decoder(Submission)
 _SUMMARY = json.Decoder(Summary)
 _RESULT = json.Decoder(Result)
@@ -144,6 +153,12 @@ class Store:
             raise UserError(f"There is no student called {student} in this gradebook.")
         return next(self.each_row(student))
 
+    def row_with_page(self, page: str) -> Row | None:
+        with self.snapshot():
+            named = (key for key, name in self._page_names().items() if name == page)
+            rows = (self.row(key) for key in named if key in self.class_list.students)
+            return next((row for row in rows if row.page == page), None)
+
     def work_of(self, student: str) -> str:
         """The key under which a student's work is stored. Any other key stands for itself."""
         member = self.class_list.students.get(student)
@@ -151,12 +166,22 @@ class Store:
 
     def result(self, student: str) -> Result | None:
         """Verdicts, code and written answers. It may predate the manifest, so look questions up by name."""
+        with self.snapshot():
+            return _RESULT.decode(text) if (text := self._result_text(student)) else None
+
+    def result_without_answers(self, student: str) -> Result | None:
+        """Its status and its file's name alone, which are far quicker to read."""
+        with self.snapshot():
+            found = _HEADING.decode(text) if (text := self._result_text(student)) else None
+        return found and Result(found.status, file_name=found.file_name)
+
+    def _result_text(self, student: str) -> str | None:
         with self._database.reading() as sql:
             query = "SELECT result FROM results WHERE student = ?"
             # Most work is under the student's own key, which spares consulting the class list.
             found = sql.execute(query, (student,)).fetchone()
             found = found or sql.execute(query, (self.work_of(student),)).fetchone()
-            return _RESULT.decode(found[0]) if found else None
+            return found[0] if found else None
 
     def history(self, student: str | None = None) -> list[Change]:
         """Who changed what, oldest first."""
@@ -229,10 +254,13 @@ class Store:
             shared = self.class_list.sharing
             return [each for each in set_aside(sql) if not (each.is_bare_work and each.work in shared)]
 
-    def published(self) -> dict[str, str]:
-        """For each page on disk, the digest of what it was made from."""
+    def published(self) -> dict[str, Published]:
+        """By the name of each file that we wrote."""
         with self._database.reading() as sql:
-            return dict(sql.execute("SELECT file, digest FROM published"))
+            return {
+                file: Published(*noted.split(" ")[:3])
+                for file, noted in sql.execute("SELECT * FROM published")
+            }
 
     def each_row(self, student: str | None = None) -> Iterator[Row]:
         """Like `rows`, for a reader of many gradebooks who keeps none."""

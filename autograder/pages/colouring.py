@@ -1,12 +1,14 @@
 """Python source as coloured HTML."""
 
 import html
+import keyword
 from functools import cache, lru_cache
 from itertools import groupby
 
 from markupsafe import Markup, escape
+from pygments.lexer import inherit
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Number, Operator, String, _TokenType
+from pygments.token import Comment, Keyword, Number, Operator, String, Text, _TokenType
 
 MAX_COLOURED_CHARACTERS = 10_000
 """Bounds the time that one answer can take."""
@@ -18,6 +20,16 @@ _COLOURS = {
     Comment: "comment",
 }
 
+_MAY_BE_COLOURED = "|".join([*keyword.kwlist, "match", "case", "lazy"])
+_NAME = rf"""(?!(?:{_MAY_BE_COLOURED})\b)[A-Za-z_]\w*+(?!["'])"""
+_PLAIN = r"(?:[^\S\n]*+(?:[-~+/*%=<>&^|:(),;\[\]{}]|\.(?!\d)|" + _NAME + "))++"
+
+
+class _QuickLexer(PythonLexer):
+    """Passes at once over names and signs, which have no colour. Pygments tries forty rules on each."""
+
+    tokens = {"root": [(_PLAIN, Text), inherit]}  # noqa: RUF012
+
 
 @lru_cache(maxsize=512)
 def highlighted(source: str) -> Markup:
@@ -25,7 +37,7 @@ def highlighted(source: str) -> Markup:
     if len(source) > MAX_COLOURED_CHARACTERS:
         return escape(source)
     # Unlike `pygments.highlight`, this leaves line ends and blank lines as the student typed them.
-    tokens = PythonLexer().get_tokens_unprocessed(source)
+    tokens = _QuickLexer().get_tokens_unprocessed(source)
     parts = []
     for colour, run in groupby(tokens, key=lambda token: _colour(token[1])):
         text = html.escape("".join(text for _, _, text in run), quote=False)

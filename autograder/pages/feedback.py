@@ -1,15 +1,10 @@
 """One self-contained page for each student, in the words and colours that the report and the desk share."""
 
-import threading
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
 
-from autograder.engine.pool import cores, map_unordered
 from autograder.gradebook import Gradebook
-from autograder.gradebook.files import replace_file
 from autograder.gradebook.grades_file import QUESTION_PLACES
 from autograder.gradebook.holds import HOLD_RULES, HoldRule
 from autograder.gradebook.line_comments import LineComment
@@ -20,11 +15,9 @@ from autograder.model import Manifest, Question, QuestionResult, Result
 from autograder.pages.rendering import render
 from autograder.runtime.verdict import Verdict
 
-PAGES_AT_ONCE = 20
-PAGES_WORTH_A_PROCESS = 100
-"""Each process may have to load MathJax for itself."""
+DETAILS_FOLLOW = b'<!--"details"-->'
+"""In `feedback/body.html`. No text can imitate it, since a tag escapes its quotes and prose its bracket."""
 
-_Stored = tuple[Result | None, list[LineComment]]
 Tone = Literal["full", "partial", "zero", "blank", "pending"]
 LABELS: dict[Tone, str] = {
     "full": "Full marks",
@@ -68,7 +61,7 @@ class QuestionView:
         """Whether the automatic score is the one that counts."""
         return not (self.score.override or self.score.hold)
 
-    @property
+    @cached_property
     def tone(self) -> Tone:
         points = self.score.points
         if points is None:
@@ -107,68 +100,44 @@ def rounding(row: Row) -> float:
     return float(exact(rounded(exact_sum(tuple(known)))) - shown)
 
 
-def write_feedback(
-    book: Gradebook, folder: Path, students: Iterable[str] | None = None, reveal_hidden: bool = False
-) -> None:
-    """Write the pages of `students`, or of everyone who has work or a grade.
+class Stored(NamedTuple):
+    """What a page needs from the gradebook, beside its row."""
 
-    Only with `reveal_hidden` do they show failing hidden cases, rubrics and model answers.
-    """
-    folder.mkdir(parents=True, exist_ok=True)
-    with book.snapshot():
-        manifest, rows = book.manifest_as_marked(), book.rows()
-    wanted = None if students is None else set(students)
-    due = [(folder / row.page, row) for row in rows if row.page and (wanted is None or row.student in wanted)]
+    result: Result | None
+    comments: list[LineComment]
+    only_top: bool
 
-    def read(start: int) -> list[_Stored]:
-        return [_stored(book, row) for _, row in due[start : start + PAGES_AT_ONCE]]
-
-    def write(start: int, stored: list[_Stored]) -> None:
-        for (path, row), own in zip(due[start : start + PAGES_AT_ONCE], stored, strict=True):
-            replace_file(path, _page(_values(manifest, row, own, reveal_hidden)))
-
-    def is_written(batch: tuple[int, list[_Stored]]) -> bool:
-        with suppress(Exception):  # It is done again below, where the error reaches the user.
-            write(*batch)
-            return True
-        return False
-
-    starts = list(range(0, len(due), PAGES_AT_ONCE))
-    jobs = min(cores(), len(due) // PAGES_WORTH_A_PROCESS)
-    # A fork would inherit the locks of other threads. It must not use the database either, so we read for it.
-    if jobs > 1 and threading.active_count() == 1:
-        batches = ((str(start), (start, read(start))) for start in starts)
-        starts = [int(start) for start, done in map_unordered(is_written, batches, jobs, False) if not done]
-    for start in starts:
-        write(start, read(start))
+    @classmethod
+    def of(cls, book: Gradebook, row: Row, *, only_top: bool = False) -> Self:
+        if only_top:
+            return cls(book.result_without_answers(row.student), [], only_top)
+        return cls(book.result(row.student), book.line_comments.of(row.student), only_top)
 
 
 def feedback_page(book: Gradebook, manifest: Manifest, row: Row, reveal_hidden: bool) -> bytes:
-    return _page(feedback_values(book, manifest, row, reveal_hidden))
+    return page_from(manifest, row, reveal_hidden, Stored.of(book, row))
 
 
 def feedback_values(book: Gradebook, manifest: Manifest, row: Row, reveal_hidden: bool) -> dict[str, Any]:
     """What `feedback/body.html` needs."""
-    return _values(manifest, row, _stored(book, row), reveal_hidden)
+    return _values(manifest, row, reveal_hidden, Stored.of(book, row))
 
 
-def _page(values: dict[str, Any]) -> bytes:
-    return render("feedback.html", **values).encode()
+def page_from(manifest: Manifest, row: Row, reveal_hidden: bool, stored: Stored) -> bytes:
+    """A top ends with `DETAILS_FOLLOW`."""
+    page = render("feedback.html", **_values(manifest, row, reveal_hidden, stored)).encode()
+    return b"".join(page.partition(DETAILS_FOLLOW)[:2]) if stored.only_top else page
 
 
-def _stored(book: Gradebook, row: Row) -> _Stored:
-    return book.result(row.student), book.line_comments.of(row.student)
-
-
-def _values(manifest: Manifest, row: Row, stored: _Stored, reveal_hidden: bool) -> dict[str, Any]:
-    result, comments = stored
+def _values(manifest: Manifest, row: Row, reveal_hidden: bool, stored: Stored) -> dict[str, Any]:
     return {
         "manifest": manifest,
         "row": row,
-        "result": result,
-        "views": question_views(manifest, row, result),
+        "result": stored.result,
+        "views": question_views(manifest, row, stored.result),
         "reveal_hidden": reveal_hidden,
-        "rounding": rounding(row),
+        "rounding": 0 if stored.only_top else rounding(row),
         "shared_reasons": {reason: names for reason, names in row.overrides_by_reason.items() if names[1:]},
-        "line_comments": comments,
+        "line_comments": stored.comments,
+        "only_top": stored.only_top,
     }

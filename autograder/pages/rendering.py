@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,9 +19,20 @@ from autograder.pages.plot import plot_html
 from autograder.pages.prose import markdown
 from autograder.pages.typesetting import with_each_glyph_once
 
+LIBRARIES = (
+    "ltgrade",
+    "django-static-mathjax",
+    "jinja2",
+    "markdown-it-py",
+    "markupsafe",
+    "nh3",
+    "pygments",
+)
+"""Two machines with the same versions of these make the same pages."""
 _BACKTICKED = re.compile(r"`([^`\n]+)`")
 
 
+@lru_cache(maxsize=512)
 def sentence(text: str) -> Markup:
     """Plain text in which `backticks` mark code, as in the grader's notes."""
     return Markup(_BACKTICKED.sub(r"<code>\1</code>", str(escape(text))))

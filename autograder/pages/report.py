@@ -1,19 +1,26 @@
 """The class report: one page for staff, on each question and on the spread of scores."""
 
+import itertools
+import re
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+
+from markupsafe import Markup
 
 from autograder.gradebook import Gradebook
 from autograder.gradebook.answer_groups import mistake_groups
 from autograder.gradebook.files import replace_file
 from autograder.gradebook.hold_groups import open_groups
 from autograder.gradebook.rows import Row, beside_holds
-from autograder.model import Question
+from autograder.model import Manifest, Question
+from autograder.pages.colouring import highlighted
 from autograder.pages.feedback import LABELS, QuestionView, question_views
+from autograder.pages.feedback_files import KeepPace
 from autograder.pages.leaderboard import Leaderboards
 from autograder.pages.plot import round_step
+from autograder.pages.prose import markdown
 from autograder.pages.rendering import environment, render
 from autograder.pages.similar_code import SimilarCode
 from autograder.pages.tallies import QuestionTally
@@ -27,6 +34,8 @@ NEEDS_A_PERSON = {
     "missing": "Nothing handed in",
 }
 MOST_BARS, MOST_LABELS = 25, 5
+_SIMILAR = re.compile(r'<!--"similar code" (\d+)-->(.*)\n</main>', re.DOTALL)
+"""As `report.html` has it."""
 
 
 @dataclass(frozen=True)
@@ -80,21 +89,35 @@ def _sum(row: Row, questions: list[Question]) -> float | None:
     return sum(known) if len(known) == len(questions) else None
 
 
-def compile_templates() -> None:
+def prepare(manifest: Manifest) -> None:
+    """Load what the pages and the report will need, MathJax only if a prompt does."""
     for name in environment.list_templates():
         environment.get_template(name)
+    highlighted("")
+    for question in manifest.questions:
+        markdown(question.prompt)
 
 
-def write_report(book: Gradebook, path: Path) -> None:
+def write_report(
+    book: Gradebook, path: Path, keep_pace: KeepPace = lambda _: None, *, same_code: bool = False
+) -> None:
+    """With `same_code`, the report that is there has the right section on similar code, which is kept."""
+    kept = _SIMILAR.search(path.read_bytes().decode()) if same_code else None
     with book.snapshot():
-        page = _Report(book).page()
+        page = _Report(book, keep_pace, kept and _Section(int(kept[1]), Markup(kept[2]))).page()
     replace_file(path, page.encode())
+
+
+@dataclass(frozen=True)
+class _Section:
+    count: int
+    html: Markup
 
 
 class _Report:
     """Reads each result once. The template calls back for the few that it quotes."""
 
-    def __init__(self, book: Gradebook) -> None:
+    def __init__(self, book: Gradebook, keep_pace: KeepPace, similar: _Section | None) -> None:
         self._book = book
         self.manifest = book.manifest
         self.rows = {row.student: row for row in book.rows()}
@@ -108,10 +131,14 @@ class _Report:
         self.leaderboards = Leaderboards()
         self.hard_coded: list[tuple[Row, list[str]]] = []
         self._by_typed_id: dict[str, list[Row]] = defaultdict(list)
-        self.similar = SimilarCode(book, self.rows, lambda row: _code(self._views(row)))
+        self._similar = similar or SimilarCode(book, self.rows, lambda row: _code(self._views(row)))
+        # Each work is read, and then compared with references and with classmates.
+        steps, done = len(self.rows) * (1 if similar else 3), itertools.count()
+        self._step = lambda: keep_pace(next(done) / steps)
         self._teams_seen: set[str] = set()
         self._works_seen: set[tuple[str, str]] = set()
         for row in sorted(self.rows.values(), key=lambda row: row.has_left):
+            self._step()
             self._add(row)
 
     def page(self) -> str:
@@ -135,8 +162,15 @@ class _Report:
             off_roster=[row for row in rows if row.off_roster],
             unplaced=self._book.class_list.unplaced + self._book.class_list.unplaced_members,
             shared_ids={typed: rows for typed, rows in self._by_typed_id.items() if len(rows) > 1},
-            similar=self.similar.groups(),
+            similar=self._similar_section(),
         )
+
+    def _similar_section(self) -> _Section:
+        if isinstance(self._similar, _Section):
+            return self._similar
+        groups = self._similar.groups(self._step)
+        html = render("report/similar.html", similar=groups, compared=self._similar)
+        return _Section(len(groups), Markup(html))
 
     def rows_of(self, students: tuple[str, ...]) -> list[Row]:
         return [self.rows[student] for student in students]
@@ -165,8 +199,8 @@ class _Report:
         # Whoever has left is in no figure, but others may still have copied from them.
         if not row.has_left:
             self._count(row, found, is_repeat)
-        if not is_repeat:
-            self.similar.add(row, _code(found))
+        if not is_repeat and isinstance(self._similar, SimilarCode):
+            self._similar.add(row, _code(found))
         # A team hands in one file, so its members are bound to share an id.
         if team:
             if team in self._teams_seen:

@@ -74,11 +74,11 @@ class SimilarCode:
     def add(self, row: Row, code: Code) -> None:
         self._index.add(row.student, code, row.submission.group if row.submission else "")
 
-    def groups(self) -> list[SimilarGroup]:
+    def groups(self, on_step: Callable[[], object]) -> list[SimilarGroup]:
         """Classmates who are linked by pairs, and all who are like one reference. The strongest first."""
         linked: dict[str, set[str]] = {}
         kept = []
-        for each in self._index.resemblances():
+        for each in self._index.resemblances(on_step):
             if not each.is_reference:
                 small, large = sorted(
                     (linked.setdefault(s, {s}) for s in (each.student, each.other)), key=len

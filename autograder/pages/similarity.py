@@ -7,7 +7,7 @@ fingerprint, so the time grows with the class and not with its square.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -140,11 +140,18 @@ class SimilarityIndex:
     def size(self) -> int:
         return len(self._students)
 
-    def resemblances(self) -> list[Resemblance]:
-        """The strongest first. A pair is left out if one reference accounts for all that the two share."""
-        sourced = {work.key: list(self._with_references(work)) for work in self._class.works}
+    def resemblances(self, on_step: Callable[[], object] = lambda: None) -> list[Resemblance]:
+        """The strongest first. A pair is left out if one reference accounts for all that the two share.
+
+        `on_step` is called twice for each work.
+        """
+        sourced = {}
+        for work in self._class.works:
+            on_step()
+            sourced[work.key] = list(self._with_references(work))
         pairs: dict[frozenset[str], Resemblance] = {}
         for work in self._class.works:
+            on_step()
             for pair in self._with_classmates(work):
                 if not _is_explained(pair, sourced[pair.student], sourced[pair.other]):
                     pairs.setdefault(frozenset((pair.student, pair.other)), pair)

@@ -4,10 +4,11 @@ SVG carries its own glyphs, so a formula looks the same in every browser, with n
 """
 
 import re
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import lru_cache
 from html import escape
 from importlib.resources import files
 from typing import Any
@@ -48,13 +49,19 @@ _cleaner = nh3.Cleaner(
     attribute_filter=_harmless,
     filter_style_properties={"vertical-align", "min-width"},
 )
-# The engine must stay on one thread, and the desk serves from many.
+# An engine must stay on one thread, and the desk serves from many, so they share this one's. The main thread
+# has its own, since a process that has started another thread cannot safely fork.
 _thread = ThreadPoolExecutor(1, "mathjax")
+_threads_own = threading.local()
 
 
 def typeset(formulas: Sequence[TexFormula]) -> list[str]:
     """Return safe HTML for the formulas of one text. What one of them defines holds for those after it."""
-    return _thread.submit(lambda: list(_typeset(formulas))).result() if formulas else []
+    if not formulas:
+        return []
+    if threading.current_thread() is threading.main_thread():
+        return list(_typeset(formulas))
+    return _thread.submit(lambda: list(_typeset(formulas))).result()
 
 
 def with_each_glyph_once(page: str) -> str:
@@ -93,7 +100,7 @@ def _drawn(tex: str, display: bool, with_definitions: bool) -> str:
     try:
         svg = _engine().get("typeset")(tex.replace("\0", ""), display, with_definitions)
     except (JSException, MemoryError, UnicodeError):
-        _engine.cache_clear()  # It was stopped midway.
+        _threads_own.engine = None  # It was stopped midway.
         return ""
     if len(svg) > MAX_SVG_CHARACTERS // 4:
         return ""
@@ -103,8 +110,13 @@ def _drawn(tex: str, display: bool, with_definitions: bool) -> str:
 _remembered = lru_cache(maxsize=2048)(_drawn)
 
 
-@cache
 def _engine() -> Any:
+    if getattr(_threads_own, "engine", None) is None:
+        _threads_own.engine = _new_engine()
+    return _threads_own.engine
+
+
+def _new_engine() -> Any:
     import quickjs
 
     engine = quickjs.Context()

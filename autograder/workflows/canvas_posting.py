@@ -12,11 +12,11 @@ from autograder.gradebook import Gradebook, Row, format_points
 from autograder.gradebook.csv_cells import Identifier
 from autograder.gradebook.files import turn_at
 from autograder.gradebook.final_grades import Export
-from autograder.pages.feedback import feedback_page
 from autograder.workflows import Notify
 from autograder.workflows.canvas_download import as_person, refuse_other_address
 from autograder.workflows.canvas_plan import Offer, Planner, PostingPlan, Step
 from autograder.workflows.feedback_zip import REVEALED, has_feedback
+from autograder.workflows.publishing import Sources
 
 _IN_POINTS = ("points", "percent", "letter_grade")
 _COMMENT = "Your feedback is attached. Download it, and open it in a browser."
@@ -108,9 +108,9 @@ def _offers(book: Gradebook, export: Export, ids: dict[str, str]) -> dict[int, O
     def identify(row: Row) -> list[str] | None:
         return [Identifier(ids[row.student])] if ids.get(row.student, "").isdecimal() else None
 
-    manifest, reveal = book.manifest_as_marked(), export.setup.reveal_hidden
+    page_of = Sources(book).current_page
     return {
-        int(user): Offer(row, grade, feedback_page(book, manifest, row, reveal) if has_feedback(row) else b"")
+        int(user): Offer(row, grade, page_of(row) if has_feedback(row) else b"")
         for row, (user,), grade in export.lines(identify, "an id that Canvas knows", EXCUSED)
     }
 

@@ -14,7 +14,7 @@ from autograder.gradebook.exports import participant_numbers
 from autograder.gradebook.final_grades import Export
 from autograder.gradebook.names import index, is_spelling, squashed
 from autograder.model import Submission
-from autograder.pages.feedback import feedback_page
+from autograder.workflows.publishing import Sources
 
 REVEALED = (
     "The pages hold revealed answers: hidden cases, rubrics and model answers. To leave those out, grade "
@@ -79,8 +79,8 @@ def feedback_zip(book: Gradebook, rows: list[Row], format_name: str, teams: str 
 
 class _Packer:
     def __init__(self, book: Gradebook, rows: list[Row], packed: FeedbackZip) -> None:
-        self.book, self.rows, self.zip = book, rows, packed
-        self.setup, self.manifest = book.setup, book.manifest_as_marked()
+        self.rows, self.zip = rows, packed
+        self.setup, self._page = book.setup, Sources(book).current_page
         self.works = {key: entry.submission for key, entry in book.entries().items()}
 
     def for_moodle(self, teams: str | None) -> None:
@@ -170,9 +170,6 @@ class _Packer:
         lines = export.lines(identify, unknown, "excused", remedy, refuse)
         self.zip.left_out += export.left_out
         return [row for row, _, _ in lines]
-
-    def _page(self, row: Row) -> bytes:
-        return feedback_page(self.book, self.manifest, row, self.setup.reveal_hidden)
 
     def _add(self, entry: str, page: bytes, rows: list[Row]) -> None:
         self.zip.pages[entry] = page

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from autograder.canvas.address import AssignmentAddress
@@ -123,10 +124,10 @@ def grade_class(
             earlier.remember(book, bundle)
             batch.register(surroundings, forget)
         surroundings.follow(notify)  # So that a slip in term.toml stops the run before its long part.
-        batch.grade(on_graded, meanwhile=ignore if dry_run else prepare_pages)
+        batch.grade(on_graded, meanwhile=ignore if dry_run else partial(prepare_pages, bundle.manifest))
         surroundings.follow(notify)
         batch.remarks += surroundings.remarks()
-        rows = book.rows() if dry_run else publish(book, notify)
+        rows = book.rows() if dry_run else publish(book, notify, scheduler=settings.scheduler)
         return GradingRun(
             title=bundle.manifest.title or bundle.manifest.assignment,
             out=out,

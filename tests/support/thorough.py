@@ -21,6 +21,7 @@ SLOW = [
     "test_the_course_as_first_released_still_builds",
     "test_doctests_for_either_numpy_pass_a_right_answer_and_no_other",
     "test_killing_a_worker_in_mid_batch_changes_no_grade",
+    "test_pages_are_the_same_from_the_workers_and_none_is_lost_with_them",
     "test_hidden_cases_reject_a_sample_of_mutants",
     "test_cases_depend_only_on_the_seed_and_names",
     "test_otter_check_works_on_the_kit",

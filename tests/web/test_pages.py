@@ -1,17 +1,21 @@
 """What a student and an instructor read, as Chromium shows it."""
 
+import random
 import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 from PIL import Image
+from pygments.lexers.python import PythonLexer
 
 from autograder.gradebook.schema import LatePolicy, Person, Roster
 from autograder.model import Question, Result, Submission
-from autograder.pages.feedback import write_feedback
+from autograder.pages import colouring
+from autograder.pages.feedback_files import write_feedback
 from autograder.pages.report import write_report
 from autograder.runtime.verdict import Drawing, GroupVerdict, Series
 from tests.support.web import MANIFEST, WHY, gradebook, work
@@ -113,7 +117,7 @@ def test_a_large_class_gets_the_same_pages_from_several_processes(tmp_path):
     script = """
 import os, pathlib, sys
 from autograder.gradebook import Gradebook
-from autograder.pages import feedback
+from autograder.pages import feedback_files as feedback
 feedback.PAGES_AT_ONCE, feedback.PAGES_WORTH_A_PROCESS, feedback.cores = 2, 2, lambda: 2
 os.register_at_fork(after_in_parent=lambda: print("forked", flush=True))
 feedback.write_feedback(Gradebook.open(pathlib.Path(sys.argv[1])), pathlib.Path(sys.argv[2]))
@@ -123,6 +127,17 @@ feedback.write_feedback(Gradebook.open(pathlib.Path(sys.argv[1])), pathlib.Path(
     alone, spread = ({p.name: p.read_bytes() for p in (tmp_path / f).iterdir()} for f in ("alone", "spread"))
     assert len(spread) == 5
     assert spread == alone
+
+
+def test_code_is_coloured_as_pygments_colours_it(monkeypatch):
+    words = 'x if1 in a.is match case _ r"a" f"{x}" .5 1e3 a1 != @x # """ é def import : ( ) True'
+    pieces = [*words.split(), "\\", "\n"]
+    rng = random.Random(0)
+    sources = ["".join(rng.choices(pieces + [" "] * 9, k=12)) for _ in range(500)]
+    sources.append(Path(colouring.__file__).read_text())
+    quick = list(map(colouring.highlighted.__wrapped__, sources))
+    monkeypatch.setattr(colouring, "_QuickLexer", PythonLexer)
+    assert quick == list(map(colouring.highlighted.__wrapped__, sources))
 
 
 def test_students_text_stays_text(tmp_path, feedback, report):

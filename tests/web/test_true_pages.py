@@ -9,10 +9,12 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
-from autograder.gradebook.schema import Extension, FromTerm, LatePolicy, Person, Roster
+from autograder.gradebook.schema import Extension, FromTerm, Inputs, LatePolicy, Person, Roster, SlipDays
 from autograder.model import Hold, Result, Submission
-from autograder.workflows.publishing import publish
+from autograder.pages import feedback, report
+from autograder.workflows.publishing import Sources, publish
 from tests.support.web import gradebook, work
 
 DUE = datetime(2026, 3, 1, tzinfo=UTC)
@@ -149,3 +151,49 @@ def test_the_pages_agree_with_grades_csv(tmp_path, seed):
         if line["status"] != "missing" or any(line[name] for name in POINTS):
             check_feedback(line, (tmp_path / "feedback" / pages[line["student"]]).read_text("utf-8"))
     check_report(lines, (tmp_path / "report.html").read_text("utf-8"))
+
+
+def test_a_page_that_is_written_in_part_is_the_page_that_would_be_written_whole(tmp_path, monkeypatch):
+    book, read, compared = drawn_class(tmp_path, random.Random(1)), set(), []
+    copied = "".join(f"x = x * {number} + np.exp({number})\n" for number in range(10))
+    groups, views = report.SimilarCode.groups, feedback.question_views
+    monkeypatch.setattr(report.SimilarCode, "groups", lambda *given: compared.append(1) or groups(*given))
+
+    def noted(manifest, row, result):
+        read.update([row.student] if result and result.questions else [])
+        return views(manifest, row, result)
+
+    monkeypatch.setattr(feedback, "question_views", noted)
+
+    def published():
+        """Return whose answers were read for their pages, and whether the class's code was compared."""
+        read.clear(), compared.clear()
+        rows, work_done = publish(book), (set(read), bool(compared))
+        for row in rows:
+            whole = feedback.feedback_page(book, book.manifest_as_marked(), row, book.setup.reveal_hidden)
+            assert not row.page or (tmp_path / "feedback" / row.page).read_bytes() == whole
+            assert Sources(book).current_page(row) == whole
+        report.write_report(book, tmp_path / "whole.html")
+        assert (tmp_path / "report.html").read_bytes() == (tmp_path / "whole.html").read_bytes()
+        return work_done
+
+    published()
+    one, other = [row.student for row in book.rows() if row.work and not row.submission.group][:2]
+    for student in (one, other):
+        book.save_result(student, Inputs("new", "checks", ""), work("As $x^2$.", code=copied))
+    assert published() == ({one, other}, True)
+    assert "Similar code to look at" in (tmp_path / "report.html").read_text("utf-8")
+    for name in POINTS:
+        book.marking.override(
+            name, book.row(one).scores[name].seen, 1, "See $x$ <a title='<!--\"details\"-->'>"
+        )
+    assert published() == ({one}, False)
+    book.configure(policy=replace(book.setup.policy, percent_per_day=1), slip_days=SlipDays(2, None, {}, {}))
+    edited = tmp_path / "feedback" / book.row(other).page
+    edited.write_bytes(edited.read_bytes().replace(b"Your answer", b"Edited"))
+    assert published() == ({other}, False)
+    assert "Slip days left" in edited.read_text("utf-8")
+    edited.write_bytes(b"Edited")
+    assert b"Slip days left" in Sources(book).current_page(book.row(other))
+    book.configure(reveal_hidden=True)
+    assert len(published()[0]) > 2

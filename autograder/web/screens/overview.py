@@ -1,10 +1,11 @@
 """The desk's first screen: what is left to do, and the files that are published."""
 
-from flask import Blueprint, send_from_directory
+from flask import Blueprint, abort, send_from_directory
 from flask.typing import ResponseReturnValue
 
 from autograder.gradebook.answer_groups import mistake_groups
 from autograder.gradebook.hold_groups import hold_groups
+from autograder.pages.feedback import feedback_page
 from autograder.web.context import desk, page, piles_of
 from autograder.web.shares import shares
 
@@ -34,5 +35,8 @@ def report() -> ResponseReturnValue:
 
 @screen.get("/feedback/<page>")
 def feedback(page: str) -> ResponseReturnValue:
-    desk.publish()
-    return send_from_directory(desk.book.folder.resolve() / "feedback", page)
+    """As it would be published now, without waiting for the rest of the class's."""
+    book = desk.book
+    with book.snapshot():
+        row = book.row_with_page(page) or abort(404)
+        return feedback_page(book, book.manifest_as_marked(), row, book.setup.reveal_hidden)
