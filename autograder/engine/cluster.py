@@ -143,7 +143,7 @@ def _finished(
     jobs: int | None,
     *,
     is_patient: bool,
-) -> Iterator[tuple[str, Future]]:
+) -> Iterator[tuple[str, "Future[Made]"]]:
     """Items are read only as workers come free. If every worker is lost, the patient wait for a new one."""
     keys: dict[object, str] = {}
     pending = as_completed(loop=client.loop)
@@ -166,7 +166,7 @@ def _finished(
         top_up()
 
 
-def _fetched(client: Client, future: Future) -> Any:
+def _fetched(client: Client, future: "Future[Made]") -> Made:
     """A finished result may still be lost with its worker, and Dask then waits for another to make it."""
     while True:
         try:

@@ -173,7 +173,7 @@ class Store:
         """Its status and its file's name alone, which are far quicker to read."""
         with self.snapshot():
             found = _HEADING.decode(text) if (text := self._result_text(student)) else None
-        return found and Result(found.status, file_name=found.file_name)
+        return Result(found.status, file_name=found.file_name) if found else None
 
     def _result_text(self, student: str) -> str | None:
         with self._database.reading() as sql:

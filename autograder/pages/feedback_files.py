@@ -99,7 +99,7 @@ def write_feedback(
     # A fork would inherit the locks of other threads. It must not use the database either, so we read for it.
     elif jobs > 1 and threading.active_count() == 1:
         written.update(write(read(due[:1])))  # So that what a page needs is loaded once, and not by each.
-        write_elsewhere((each for _, each in map_unordered(write_or_leave, sheaves(), jobs, {})), jobs)
+        write_elsewhere((each for _, each in map_unordered(write_or_leave, sheaves(), jobs, Digests())), jobs)
     else:
         write_here()
         beside(lambda _: None)

@@ -4,6 +4,7 @@ import itertools
 import re
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -134,7 +135,7 @@ class _Report:
         self._similar = similar or SimilarCode(book, self.rows, lambda row: _code(self._views(row)))
         # Each work is read, and then compared with references and with classmates.
         steps, done = len(self.rows) * (1 if similar else 3), itertools.count()
-        self._step = lambda: keep_pace(next(done) / steps)
+        self._step: Callable[[], object] = lambda: keep_pace(next(done) / steps)
         self._teams_seen: set[str] = set()
         self._works_seen: set[tuple[str, str]] = set()
         for row in sorted(self.rows.values(), key=lambda row: row.has_left):
