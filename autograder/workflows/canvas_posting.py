@@ -16,7 +16,7 @@ from autograder.workflows import Notify
 from autograder.workflows.canvas_download import as_person, refuse_other_address
 from autograder.workflows.canvas_plan import Offer, Planner, PostingPlan, Step
 from autograder.workflows.feedback_zip import REVEALED, has_feedback
-from autograder.workflows.publishing import Sources
+from autograder.workflows.publishing import PageSources
 
 _IN_POINTS = ("points", "percent", "letter_grade")
 _COMMENT = "Your feedback is attached. Download it, and open it in a browser."
@@ -108,7 +108,7 @@ def _offers(book: Gradebook, export: Export, ids: dict[str, str]) -> dict[int, O
     def identify(row: Row) -> list[str] | None:
         return [Identifier(ids[row.student])] if ids.get(row.student, "").isdecimal() else None
 
-    page_of = Sources(book).current_page
+    page_of = PageSources(book).current_page
     return {
         int(user): Offer(row, grade, page_of(row) if has_feedback(row) else b"")
         for row, (user,), grade in export.lines(identify, "an id that Canvas knows", EXCUSED)

@@ -14,7 +14,7 @@ from autograder.gradebook.exports import participant_numbers
 from autograder.gradebook.final_grades import Export
 from autograder.gradebook.names import index, is_spelling, squashed
 from autograder.model import Submission
-from autograder.workflows.publishing import Sources
+from autograder.workflows.publishing import PageSources
 
 REVEALED = (
     "The pages hold revealed answers: hidden cases, rubrics and model answers. To leave those out, grade "
@@ -80,7 +80,7 @@ def feedback_zip(book: Gradebook, rows: list[Row], format_name: str, teams: str 
 class _Packer:
     def __init__(self, book: Gradebook, rows: list[Row], packed: FeedbackZip) -> None:
         self.rows, self.zip = rows, packed
-        self.setup, self._page = book.setup, Sources(book).current_page
+        self.setup, self._page = book.setup, PageSources(book).current_page
         self.works = {key: entry.submission for key, entry in book.entries().items()}
 
     def for_moodle(self, teams: str | None) -> None:

@@ -21,7 +21,7 @@ from autograder.workflows import Notify, ignore
 GRADES, FEEDBACK = "grades.csv", "feedback"
 
 
-class Sources:
+class PageSources:
     """Digests of what the pages are made from, as the gradebook stands."""
 
     def __init__(self, book: Gradebook) -> None:
@@ -88,7 +88,7 @@ def publish(
     With a `scheduler`, its workers render the pages.
     """
     with turn_at("publishing", book.folder, notify):
-        sources = Sources(book)
+        sources = PageSources(book)
         rows, published = sources.rows, sources.published
         on_disk, grades = _files_in(book.folder), grades_csv(sources.setup, rows)
         digests = {row.student: sources.page(row) for row in rows if feedback or report}
@@ -141,7 +141,7 @@ def publish(
             )
             contents |= {f"{FEEDBACK}/{name}": digest for name, digest in written.items()}
         if not sources.are_current:  # A part may then be of a later state than its digest.
-            costly = dict(costly.items() & Sources(book).costly_parts(changed).items())
+            costly = dict(costly.items() & PageSources(book).costly_parts(changed).items())
         book.note_published(
             {
                 file: Published(wanted[file], contents[file], costly.get(file, ""))

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from autograder.gradebook.schema import Extension, FromTerm, Inputs, LatePolicy, Person, Roster, SlipDays
 from autograder.model import Hold, Result, Submission
 from autograder.pages import feedback, report
-from autograder.workflows.publishing import Sources, publish
+from autograder.workflows.publishing import PageSources, publish
 from tests.support.web import gradebook, work
 
 DUE = datetime(2026, 3, 1, tzinfo=UTC)
@@ -172,7 +172,7 @@ def test_a_page_that_is_written_in_part_is_the_page_that_would_be_written_whole(
         for row in rows:
             whole = feedback.feedback_page(book, book.manifest_as_marked(), row, book.setup.reveal_hidden)
             assert not row.page or (tmp_path / "feedback" / row.page).read_bytes() == whole
-            assert Sources(book).current_page(row) == whole
+            assert PageSources(book).current_page(row) == whole
         report.write_report(book, tmp_path / "whole.html")
         assert (tmp_path / "report.html").read_bytes() == (tmp_path / "whole.html").read_bytes()
         return work_done
@@ -194,6 +194,6 @@ def test_a_page_that_is_written_in_part_is_the_page_that_would_be_written_whole(
     assert published() == ({other}, False)
     assert "Slip days left" in edited.read_text("utf-8")
     edited.write_bytes(b"Edited")
-    assert b"Slip days left" in Sources(book).current_page(book.row(other))
+    assert b"Slip days left" in PageSources(book).current_page(book.row(other))
     book.configure(reveal_hidden=True)
     assert len(published()[0]) > 2
