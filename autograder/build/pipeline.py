@@ -18,7 +18,7 @@ from autograder.build.exhibits import model_cells, model_markdown
 from autograder.build.kit import Files, contents_file, personal_numbers_file, test_files, unzipped, zipped
 from autograder.build.ledger import KEPT, LEDGER, write_own
 from autograder.build.notebooks import filled_files, filled_in, notebook_bytes, student_cells
-from autograder.build.proving import proven_records
+from autograder.build.proving import proven
 from autograder.build.recorder import Recorder, public_part
 from autograder.course.config import Course
 from autograder.course.loader import LoadedAssignment, load_assignment
@@ -29,6 +29,7 @@ from autograder.errors import UserError
 from autograder.intake.paths import listed
 from autograder.model import HandoutCell
 from autograder.runtime.progress import POINTS
+from autograder.runtime.records import Record
 
 _BUNDLE = "autograder.zip"
 
@@ -59,39 +60,41 @@ def build(course: Course, assignment: str, out: Path, jobs: int = 1) -> Built:
         if not gc.isenabled():  # The command turns it off until the libraries are imported.
             gc.freeze()
             gc.enable()
-        loaded = recorder.loaded
-        records, remarks = proven_records(recorder, jobs)
-
-        numbers = personal_numbers_file(recorder.pool)
-        support = loaded.data_files | numbers
-        points = {question.name: question.points for question in loaded.questions}
-        checks, cells = numbers | test_files(map(public_part, records), points), student_cells(loaded)
-        checks |= _points_file(loaded, cells)
-        diagrams = draw_diagrams(loaded)
-        beside = (
-            support | checks | contents_file(checks, loaded.data_files, cells, loaded.handout.answer_files)
-        )
-        kit = beside | {f"{assignment}.ipynb": notebook_bytes(assignment, cells, diagrams)}
-        solve = partial(filled_in, loaded, recorder.models, model_cells(loaded), student_id="solution")
-        solution = beside | filled_files(loaded, recorder.models)
-        solution[f"{assignment}.ipynb"] = notebook_bytes(assignment, solve(with_files=True), diagrams)
-        bundled = bundle_files(loaded, records, support, solve(), model_markdown(recorder))
-        bundle = zipped(bundled | _for_comparison(recorder))
-    files = _unpacked(kit, solution) | {f"{assignment}-student.zip": zipped(kit), _BUNDLE: bundle}
+        (records, kit, files), remarks = proven(recorder, partial(_package, recorder), jobs)
     notes = write_own(
         folder, files.items(), kept=folder / KEPT, ledger_in=folder, unlisted=_unlisted_build(folder)
     )
-    written = loaded.checks.written_questions.values()
+    coded, written = recorder.loaded.questions, recorder.loaded.checks.written_questions.values()
     return Built(
         folder,
-        questions=len(records) + len(written),
-        points=sum(points.values()) + sum(question.points for question in written),
+        questions=len(coded) + len(written),
+        points=sum(question.points for question in coded) + sum(question.points for question in written),
         hidden_cases=sum(len(group.cases) for record in records for group in record.groups[1:]),
-        mistakes=sum(len(question.mistakes) for question in loaded.questions),
-        alternatives=sum(len(question.alternatives) for question in loaded.questions),
+        mistakes=sum(len(question.mistakes) for question in coded),
+        alternatives=sum(len(question.alternatives) for question in coded),
         notes=notes + _strays(folder, kit),
         remarks=remarks,
     )
+
+
+def _package(recorder: Recorder, records: list[Record]) -> tuple[list[Record], Files, Files]:
+    """Return the records, the kit's files, and all the files of the build."""
+    loaded, assignment = recorder.loaded, recorder.loaded.id
+    numbers = personal_numbers_file(recorder.pool)
+    support = loaded.data_files | numbers
+    points = {question.name: question.points for question in loaded.questions}
+    checks, cells = numbers | test_files(map(public_part, records), points), student_cells(loaded)
+    checks |= _points_file(loaded, cells)
+    diagrams = draw_diagrams(loaded)
+    beside = support | checks | contents_file(checks, loaded.data_files, cells, loaded.handout.answer_files)
+    kit = beside | {f"{assignment}.ipynb": notebook_bytes(assignment, cells, diagrams)}
+    solve = partial(filled_in, loaded, recorder.models, model_cells(loaded), student_id="solution")
+    solution = beside | filled_files(loaded, recorder.models)
+    solution[f"{assignment}.ipynb"] = notebook_bytes(assignment, solve(with_files=True), diagrams)
+    bundled = bundle_files(loaded, records, support, solve(), model_markdown(recorder))
+    bundle = zipped(bundled | _for_comparison(recorder))
+    zips = {f"{assignment}-student.zip": zipped(kit), _BUNDLE: bundle}
+    return records, kit, _unpacked(kit, solution) | zips
 
 
 def build_all(course: Course, assignments: list[str], out: Path) -> Iterator[Built | UserError]:

@@ -5,10 +5,12 @@ Only this process records, in the handout's order, so a bundle does not depend o
 
 import gc
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
@@ -18,15 +20,19 @@ from autograder.engine.pool import map_unordered
 from autograder.errors import UserError
 from autograder.runtime.records import Record
 
+Packaged = TypeVar("Packaged")
 _CHECKING = "checking it"
 
 
-def proven_records(recorder: Recorder, jobs: int = 1) -> tuple[list[Record], list[str]]:
-    """Return the records with the audit's remarks, or raise a UserError that lists every problem."""
+def proven(
+    recorder: Recorder, package: Callable[[list[Record]], Packaged], jobs: int
+) -> tuple[Packaged, list[str]]:
+    """Return the packaged records and the audit's remarks, or raise a UserError with every problem."""
     questions = recorder.loaded.checks.questions
     names = [question.name for question in recorder.loaded.questions]
     records: dict[str, Record] = {}
     problems: dict[str, str] = {}
+    packaged, is_shared = cache(lambda: package(list(records.values()))), min(jobs, len(names)) > 1
 
     def record_each() -> Iterator[Record]:
         for name in names:
@@ -37,9 +43,12 @@ def proven_records(recorder: Recorder, jobs: int = 1) -> tuple[list[Record], lis
                 problems[name] = str(error)
             else:
                 yield records[name]
+        if is_shared and not problems:
+            with suppress(Exception):  # The last audits are still running, and their problems come first.
+                packaged()
 
     recording = record_each()
-    remarks = _audited_in_forks(recorder, recording, jobs) if min(jobs, len(names)) > 1 else {}
+    remarks = _audited_in_forks(recorder, recording, jobs) if is_shared else {}
     list(recording)
     # An audit that failed in a fork is made again, in case the fork was the cause.
     for name in [name for name in records if name not in remarks]:
@@ -49,7 +58,7 @@ def proven_records(recorder: Recorder, jobs: int = 1) -> tuple[list[Record], lis
             problems[name] = str(error)
     if problems:
         raise UserError("\nerror: ".join(problems[name] for name in names if name in problems))
-    return list(records.values()), [f"{name}: {each}" for name in names for each in remarks[name]]
+    return packaged(), [f"{name}: {each}" for name in names for each in remarks[name]]
 
 
 def _audited_in_forks(recorder: Recorder, records: Iterator[Record], jobs: int) -> dict[str, list[str]]:
