@@ -1,9 +1,11 @@
 """The shipped course as a whole."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from autograder.build.audit import audit
 from autograder.build.pipeline import open_recorder
 from autograder.course.config import Course
 from tests.support.command import ROOT, ltgrade
@@ -22,6 +24,17 @@ def test_every_function_has_hints_and_an_alternative(assignment):
     functions = [question for question in checks.questions.values() if not question.is_variable]
     assert [q.name for q in functions if len(q.mistakes) < 2 or not q.alternatives] == []
     assert "ltcore" not in (ROOT / "solutions" / assignment / "answers.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("assignment", "name", "seed"),
+    [("hw03_hoeffding", "deviation_probability", "53e431fe5f1805adf7dd93042a6a86b2")],
+)
+def test_a_seed_whose_random_cases_miss_a_mistake_still_builds(assignment, name, seed):
+    """`init` gives each course its own seed."""
+    with open_recorder(replace(COURSE, seed=seed), assignment) as recorder:
+        question = recorder.loaded.checks.questions[name]
+        audit(recorder, question, recorder.record(question))
 
 
 @each_assignment

@@ -37,6 +37,7 @@ def lopsided_bins_and_tiny_samples(rng):
     for n in (1, 2, 3, 5, 8, 15, 30, 60):
         yield off_the_boundary(rng, n, either_colour(rng, decimal(rng, 0.02, 0.15)))
     yield {"n": 7, "mu": decimal(rng, 0.4, 0.6), "epsilon": 0.7}
+    yield {"n": 4, "mu": 0.4, "epsilon": 0.3}  # All red and all green are both bad, under any seed.
 
 
 @exact.hidden
