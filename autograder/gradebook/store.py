@@ -264,6 +264,10 @@ class Store:
 
     def each_row(self, student: str | None = None) -> Iterator[Row]:
         """Like `rows`, for a reader of many gradebooks who keeps none."""
+        kept = self._all_rows
+        if student is None and kept and kept[0] == self.version():
+            yield from kept[1]
+            return
         with self.snapshot():
             setup, class_list = self.setup, self.class_list
             students = class_list.students

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import groupby
 
 from markupsafe import Markup, escape
-from pygments.lexer import inherit
+from pygments.lexer import include, inherit
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Number, Operator, String, Text, _TokenType
 
@@ -20,15 +20,16 @@ _COLOURS = {
     Comment: "comment",
 }
 
-_MAY_BE_COLOURED = "|".join([*keyword.kwlist, "match", "case", "lazy"])
-_NAME = rf"""(?!(?:{_MAY_BE_COLOURED})\b)[A-Za-z_]\w*+(?!["'])"""
-_PLAIN = r"(?:[^\S\n]*+(?:[-~+/*%=<>&^|:(),;\[\]{}]|\.(?!\d)|" + _NAME + "))++"
+_KEYWORD = rf"(?:{'|'.join(keyword.kwlist)})\b"
+_NAME = rf"""(?!{_KEYWORD}|(?:match|case|lazy)\b)[A-Za-z_]\w*+(?!["'])"""
+_SIGN = r"[-~+/*%=<>&^|:(),;\[\]{}]|\.(?!\d)"
+_PLAIN = rf"(?:\s*+(?:{_SIGN}|{_NAME}))++|\s++(?=[\d#]|{_KEYWORD})"
 
 
 class _QuickLexer(PythonLexer):
-    """Passes at once over names and signs, which have no colour. Pygments tries forty rules on each."""
+    """Passes at once over names, signs and spaces, on each of which Pygments would try forty rules."""
 
-    tokens = {"root": [(_PLAIN, Text), inherit]}  # noqa: RUF012
+    tokens = {"root": [(_PLAIN, Text), include("numbers"), inherit]}  # noqa: RUF012
 
 
 @lru_cache(maxsize=512)

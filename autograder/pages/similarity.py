@@ -82,6 +82,10 @@ class _PrintedWork:
     def prints(self) -> Prints:
         return np.unique(np.concatenate([_NONE, *self.parts.values()]))
 
+    def end_to_end(self) -> tuple[Prints, NDArray[np.intp]]:
+        """Every part's fingerprints in one order, with its number. Not kept, to spare memory."""
+        return _with_owners(list(self.parts.values()))
+
     def without(self, given: Prints) -> "_PrintedWork":
         kept = {name: prints[~_among(prints, given)] for name, prints in self.parts.items()}
         return _PrintedWork(self.key, kept, self.team)
@@ -92,10 +96,7 @@ class _Holders:
 
     def __init__(self, works: list[_PrintedWork]) -> None:
         self.works = works
-        prints = np.concatenate([_NONE, *(work.prints for work in works)])
-        order = np.argsort(prints, kind="stable")
-        self.prints = prints[order]
-        self._owners = np.repeat(np.arange(len(works)), [len(work.prints) for work in works])[order]
+        self.prints, self._owners = _with_owners([work.prints for work in works])
 
     def count(self, prints: Prints) -> NDArray[np.intp]:
         return self.prints.searchsorted(prints, "right") - self.prints.searchsorted(prints)
@@ -105,8 +106,7 @@ class _Holders:
     ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
         """The works that have any of `prints`, and the weight that each has, from `most` holders of each."""
         counts = np.minimum(self.count(prints), most) * (weights > 0)
-        starts = self.prints.searchsorted(prints) - (counts.cumsum() - counts)
-        owners = self._owners[starts.repeat(counts) + np.arange(counts.sum())]
+        owners = self._owners[_stretches(self.prints.searchsorted(prints), counts)]
         found, which = np.unique(owners, return_inverse=True)
         return found, np.bincount(which, weights.repeat(counts)).astype(np.float64)
 
@@ -228,15 +228,35 @@ class SimilarityIndex:
 
 def _matches(work: _PrintedWork, other: _PrintedWork) -> list[AnswerMatch]:
     """For each answer, the part of the other work that has most of it, if that is enough."""
+    (prints, parts), (theirs, their_parts) = work.end_to_end(), other.end_to_end()
+    starts = theirs.searchsorted(prints)
+    counts = theirs.searchsorted(prints, "right") - starts
+    pairs = parts.repeat(counts) * len(other.parts) + their_parts[_stretches(starts, counts)]
+    table = np.bincount(pairs, minlength=len(work.parts) * len(other.parts))
     found = []
-    for name, own in work.parts.items():
-        if _among(own, other.prints).any():
-            shared = {part: own[_among(own, prints)] for part, prints in other.parts.items()}
-            best = max(shared, key=lambda part: (len(shared[part]), part == name))
-            overlap = len(shared[best]) / min(len(own), len(other.parts[best]))
+    for (name, own), row in zip(
+        work.parts.items(), table.reshape(len(work.parts), len(other.parts)).tolist(), strict=True
+    ):
+        if most := max(row, default=0):
+            tied = [part for part, shared in zip(other.parts, row, strict=True) if shared == most]
+            best = name if name in tied else tied[0]
+            overlap = most / min(len(own), len(other.parts[best]))
             if overlap >= LEAST_OVERLAP:
-                found.append(AnswerMatch(name, best, overlap, shared[best]))
+                found.append(AnswerMatch(name, best, overlap, own[_among(own, other.parts[best])]))
     return found
+
+
+def _with_owners(lists: list[Prints]) -> tuple[Prints, NDArray[np.intp]]:
+    """All the fingerprints in order, and for each the place of the list that it came from."""
+    prints = np.concatenate([_NONE, *lists])
+    order = np.argsort(prints, kind="stable")
+    return prints[order], np.repeat(np.arange(len(lists)), list(map(len, lists)))[order]
+
+
+def _stretches(starts: NDArray[np.intp], counts: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The places from each start on, as many as its count."""
+    places: NDArray[np.intp] = (starts - (counts.cumsum() - counts)).repeat(counts) + np.arange(counts.sum())
+    return places
 
 
 def _weigh(
