@@ -33,10 +33,13 @@ def spellings(name: str) -> list[str]:
     return ["".join(parts[i:] + parts[:i]) for i in range(len(parts))]
 
 
-def is_spelling(written: str, name: str) -> bool:
+def spellings_in_files(name: str) -> list[str]:
     """Canvas's quizzes drop every letter that is not ASCII."""
-    letters = squashed(written)
-    return letters in spellings(name) or letters in spellings(name.encode("ascii", "ignore").decode())
+    return spellings(name) + spellings(name.encode("ascii", "ignore").decode())
+
+
+def is_spelling(written: str, name: str) -> bool:
+    return squashed(written) in spellings_in_files(name)
 
 
 def share_a_word(one: str, other: str) -> bool:

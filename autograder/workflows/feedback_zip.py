@@ -12,7 +12,7 @@ from autograder.gradebook import Gradebook, Row
 from autograder.gradebook.csv_cells import Identifier
 from autograder.gradebook.exports import participant_numbers
 from autograder.gradebook.final_grades import Export
-from autograder.gradebook.names import index, is_spelling, squashed
+from autograder.gradebook.names import index, is_spelling, spellings_in_files, squashed
 from autograder.model import Submission
 from autograder.workflows.publishing import PageSources
 
@@ -125,8 +125,9 @@ class _Packer:
 
     def _by_moodle_team(self, team_works: dict[str, Submission], final: list[Row]) -> None:
         rest = {row.student: row for row in final}
+        by_group = index((row, spellings_in_files(row.participant.group)) for row in self.rows)
         for work in team_works.values():
-            members = [row for row in self.rows if is_spelling(work.name, row.participant.group)]
+            members = by_group.get(squashed(work.name), [])
             if work.lms_id:
                 ready = [rest.pop(row.student) for row in members if row.student in rest]
                 self._add_shared(_moodle_entry(work.name, work.lms_id), work.name, members, ready)

@@ -1,8 +1,9 @@
 """A graded class of any size, made from a few real results."""
 
+import itertools
 import json
 import random
-import shutil
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,6 +23,10 @@ Timings = Iterator[tuple[str, Cost]]
 REALLY_GRADED = 24
 ASSIGNMENTS = [f"hw{number:02}" for number in range(1, 11)]
 FIRST_ID = 1000
+WORKSHEET = (
+    "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Grade can be changed,"
+    "Last modified (submission),Last modified (grade)"
+)
 NEEDS_A_PACKAGE = "def deviation_probability(*args, **kwargs):\n    import simulated_missing_package"
 
 
@@ -36,24 +41,24 @@ class Classroom:
     """Canvas's download, a roster, and the gradebook that `grade` would make of them, with no page yet."""
 
     def __init__(self, shared: Path, folder: Path, size: int) -> None:
-        self.folder, self.size = folder, size
+        self.shared, self.folder, self.size = shared, folder, size
         self.bundle = shared / ASSIGNMENT / "autograder.zip"
         self.download, self.out, self.roster = folder / "download", folder / "out", folder / "class.csv"
-        self.grade = "grade", self.bundle, self.download, "--out", self.out
         if not self.bundle.exists():
             self._grade_a_few(shared)
-        notebooks = sorted((shared / "class").iterdir())
+        self._notebooks = {path.read_bytes(): path.stem for path in sorted((shared / "class").iterdir())}
+        self._hand_in(itertools.cycle(self._notebooks))
+        self._fill(shared / "few")
+        self.grade = "grade", self.bundle, self.download, "--out", self.out
+
+    def _hand_in(self, notebooks: Iterator[bytes]) -> None:
         self.download.mkdir()
-        self.files = {
-            FIRST_ID + n: self.download / f"simulated{n}_{FIRST_ID + n}_{50_000 + n}_{ASSIGNMENT}.ipynb"
-            for n in range(size)
-        }
-        sources = {path: notebooks[n % len(notebooks)] for n, path in enumerate(self.files.values())}
-        for path, source in sources.items():
-            shutil.copy(source, path)
-        people = (f"Simulated {number},{number},u{number}" for number in self.files)
-        self.roster.write_text("\n".join(["name,canvas id,username", *people]))
-        self._fill(shared / "few", sources)
+        lines = ["name,canvas id,username"]
+        for number in range(FIRST_ID, FIRST_ID + self.size):
+            file = f"simulated{number}_{number}_{50_000 + number}_{ASSIGNMENT}.ipynb"
+            (self.download / file).write_bytes(next(notebooks))
+            lines.append(f"Simulated {number},{number},u{number}")
+        self.roster.write_text("\n".join(lines))
 
     def _grade_a_few(self, shared: Path) -> None:
         build(shipped_course(), ASSIGNMENT, shared)
@@ -62,7 +67,7 @@ class Classroom:
         held.write_bytes(with_cell(held.read_bytes(), NEEDS_A_PACKAGE))
         ltgrade("grade", self.bundle, shared / "class", "--out", shared / "few")
 
-    def _fill(self, graded: Path, sources: dict[Path, Path]) -> None:
+    def _fill(self, graded: Path) -> None:
         self.out.mkdir()
         Gradebook.copy(graded, self.out)
         submissions, rng = find_submissions(self.download, ASSIGNMENT).submissions, random.Random(0)
@@ -74,7 +79,8 @@ class Classroom:
             book.register(submissions, ())
             copies = {}
             for submission in submissions:
-                source, upload = sources[submission.files[0].location].stem, read_upload(submission)
+                upload = read_upload(submission)
+                (source,) = map(self._notebooks.get, upload.values())
                 inputs, result = real[source]
                 if source not in copies and result.status == "graded":
                     copies[source] = copy_of_work(open_work(upload, book.manifest), upload)
@@ -87,6 +93,24 @@ class Classroom:
                 if question.kind == "written":
                     seen = [answer.seen for answer in book.marking.answers(question.name) if answer.readable]
                     book.marking.mark(question.name, seen, question.points / 2, "Half way there.")
+
+
+class TeamRoom(Classroom):
+    """Moodle's zip and worksheet, for teams of three. The last team has handed in nothing."""
+
+    def _hand_in(self, notebooks: Iterator[bytes]) -> None:
+        self.download, lines = self.download.with_suffix(".zip"), [WORKSHEET]
+        with zipfile.ZipFile(self.download, "w") as archive:
+            for team, first in enumerate(range(FIRST_ID, FIRST_ID + self.size, 3), 1):
+                if has_work := first + 3 < FIRST_ID + self.size:
+                    file = f"Team {team}_{team}_assignsubmission_file/{ASSIGNMENT}.ipynb"
+                    archive.writestr(file, next(notebooks))
+                status = "Submitted for grading" if has_work else "No submission"
+                for n in range(first, first + 3):
+                    lines.append(
+                        f"Participant {n},Simulated {n},u{n}@example.edu,{status},Team {team},,100.00,Yes,-,-"
+                    )
+        self.roster.write_text("\n".join(lines))
 
 
 def _distinct(result: Result, rng: random.Random) -> Result:

@@ -8,7 +8,7 @@ from table.timing import ENVIRONMENT, ltgrade
 from autograder.gradebook import Gradebook
 from autograder.gradebook.book import FILE_NAME
 from tests.support import canvas
-from uses.classes import ASSIGNMENTS, Classroom, Timings, with_cell
+from uses.classes import ASSIGNMENTS, Classroom, TeamRoom, Timings, with_cell
 
 RULES = 'roster = "../class.csv"\ntimezone = "UTC"\npercent_per_day = 10\ndrop_lowest = 2\nslip_days = 3\n'
 
@@ -19,12 +19,13 @@ def timings(room: Classroom) -> Timings:
     (room.out / FILE_NAME).write_bytes(b"")
     yield "`restore`", ltgrade("restore", room.out)
     yield from _term(room)
+    yield from _teams(room)
 
 
 def _regrading(room: Classroom) -> Timings:
     yield "`grade`: every page and the report", ltgrade(*room.grade, "--roster", room.roster)
     yield "`grade`: nothing changed, with a backup", ltgrade(*room.grade)
-    resubmitted = min(room.files.values())
+    resubmitted = min(room.download.iterdir())
     resubmitted.write_bytes(with_cell(resubmitted.read_bytes(), "# Handed in again"))
     yield "`grade`: one resubmission", ltgrade(*room.grade)
     past = shutil.copytree(room.download, room.folder / "past", copy_function=os.link)
@@ -50,6 +51,19 @@ def _handing_back(room: Classroom) -> Timings:
         yield "`export` to a Canvas on loopback: grades and pages", ltgrade(*export, lms.url, "--yes")
         assert sum(bool(lms.pages(number)) for number in lms.records) > room.size / 2
         yield "`export` to it again", ltgrade(*export, lms.url, "--yes")
+
+
+def _teams(beside: Classroom) -> Timings:
+    (beside.folder / "teams").mkdir()
+    room = TeamRoom(beside.shared, beside.folder / "teams", beside.size)
+    ltgrade(*room.grade, "--roster", room.roster)
+    yield "`grade`: Moodle's zip of teams, nothing changed", ltgrade(*room.grade)
+    room.mark_everything()
+    export = "export", room.out, "--format", "moodle", "--out", room.folder / "up.csv", "--missing-as-zero"
+    export += "--out-of", 100
+    ltgrade(*export)
+    pages = "--feedback", room.folder / "pages.zip", "--teams", "team"
+    yield "`export --feedback`: a page for each Moodle team", ltgrade(*export, *pages)
 
 
 def _term(room: Classroom) -> Timings:
