@@ -13,7 +13,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from msgspec.structs import replace
-from regrade import ASSIGNMENT, timed
+from regrade import ASSIGNMENT
+from table.timing import ltgrade
 
 from autograder.build.pipeline import build
 from autograder.build.simulation import simulate_class
@@ -29,6 +30,11 @@ percent_per_day = 10
 slip_days = 3
 drop_lowest = 2
 """
+
+
+def timed(label: str, *arguments: object) -> None:
+    cost = ltgrade(*arguments)
+    print(f"{label:<44}{cost.wall:8.2f} s{cost.cpu:8.2f} s CPU", flush=True)
 
 
 def simulate_term(scratch: Path, folder: Path, students: int, assignments: int) -> None:
@@ -78,13 +84,17 @@ def simulate_term(scratch: Path, folder: Path, students: int, assignments: int) 
 
 def main(students: str = "3000", assignments: str = "10", kept: str = "") -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(kept or Path(scratch, "term"))
+        folder = Path(kept or Path(scratch, "term")).resolve()
         if not folder.exists():
             simulate_term(Path(scratch), folder, int(students), int(assignments))
         # `grade` has done this by then in a real term.
         timed("(taking on the rules, writing every page)", "term", folder)
         for _ in range(3):
             timed(f"term, {students} x {assignments}", "term", folder, "--missing-as-zero")
+        rules = (folder / "term.toml").read_text()
+        was, now = ("slip_days = 3", "slip_days = 4")[:: 1 if "slip_days = 3" in rules else -1]
+        (folder / "term.toml").write_text(rules.replace(was, now))
+        timed("term, after an edit that changes every page", "term", folder)
         timed("export of the term", "export", folder, "--format", "canvas", "--out", Path(scratch, "up.csv"))
 
 
