@@ -12,8 +12,6 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TypeVar
 
-import psutil
-
 from autograder.build.audit import audit
 from autograder.build.recorder import Recorder
 from autograder.engine.pool import map_unordered
@@ -86,7 +84,7 @@ def _audit(recorder: Recorder, record: Record) -> list[str]:
 
 def _can_fork() -> bool:
     """A fork has none of the other threads, and would wait for them for ever. macOS may abort one."""
-    return sys.platform == "linux" and psutil.Process().num_threads() == 1
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def _working_folder() -> dict[Path, int]:
