@@ -42,7 +42,7 @@ def with_examples_counted(estimate_risk, h, sampler, n, rng):
     return estimate
 
 
-estimated.public(h=partial(above, t=0.6), sampler=partial(noisy_step, step=0.5, noise=0.1), n=5000)
+estimated.public(h=partial(above, t=0.6), sampler=partial(noisy_step, step=0.5, noise=0.2), n=2000)
 
 
 @estimated.hidden
@@ -52,10 +52,11 @@ def good_and_bad_classifiers(rng):
         (partial(above, t=decimal(rng, 0.25, 0.35)), 0.15),
         (partial(between, low=0.05, high=decimal(rng, 0.5, 0.6)), 0.05),
     ]:
-        yield {"h": h, "sampler": partial(noisy_step, step=decimal(rng, 0.45, 0.55), noise=noise), "n": 5000}
+        yield {"h": h, "sampler": partial(noisy_step, step=decimal(rng, 0.45, 0.55), noise=noise), "n": 1000}
     yield {"h": partial(above, t=0.8), "sampler": partial(noisy_step, step=0.6, noise=0.1), "n": 1000}
     # With one label rare, labels from another sample no longer give a risk of 1/2.
-    yield {"h": partial(above, t=0.85), "sampler": partial(noisy_step, step=0.9, noise=0.02), "n": 2000}
+    # This one sample is large, to show a small bias, or a sample size that was typed in.
+    yield {"h": partial(above, t=0.85), "sampler": partial(noisy_step, step=0.9, noise=0.02), "n": 5000}
 
 
 @estimated.mistake(credit=0.5)

@@ -32,9 +32,10 @@ def marked_readings(sample_tiles, n, positive, negative, prior, calls, rng):
         x, y = map(np.asarray, result)
         if x.shape != (n,) or y.shape != (n,):
             raise ValueError(f"x and y should both have shape ({n},), not {x.shape} and {y.shape}.")
-        if n > 2 and np.isin(x, [-1, 1]).all():
+        readings = set(x.tolist())
+        if n > 2 and readings <= {-1, 1}:
             raise ValueError("Your first array holds labels. Return the readings first.")
-        if len(np.unique(x)) <= 2 < n:
+        if len(readings) <= 2 < n:
             raise ValueError("Your tiles share their readings. Each needs a draw of its own.")
         marked.append(x + 2 * y)
     return np.concatenate(marked)

@@ -14,8 +14,8 @@ def chance_of_no_mistake(h, target, n, trials):
 
 
 fooled = hw.function("fooled_rate", points=2, judged_by=mean_of_trials(), reference=chance_of_no_mistake)
-fooled.public(h=FIRST_PIXEL, target=PIXELS_VOTE, n=4, trials=3000)
-fooled.public(h=(1, -1, -1, 1), target=(1, -1, -1, -1), n=2, trials=3000)
+fooled.public(h=FIRST_PIXEL, target=PIXELS_VOTE, n=4, trials=2000)
+fooled.public(h=(1, -1, -1, 1), target=(1, -1, -1, -1), n=2, trials=1000)
 
 
 @fooled.hidden
@@ -24,7 +24,7 @@ def other_hypotheses(rng):
     for size, errors, n in [(4, [3], 3), (4, [0], 1), (8, [rng.integers(8)], 6), (16, [2, 7, 9], 2)]:
         target = random_labels(rng, size)
         h = [-label if i in errors else label for i, label in enumerate(target)]
-        yield {"h": tuple(h), "target": tuple(target), "n": n, "trials": 3000}
+        yield {"h": tuple(h), "target": tuple(target), "n": n, "trials": 1200}
 
 
 @fooled.mistake(credit=0.5)

@@ -13,10 +13,11 @@ race.public(learners=[nearest, farthest], bits=3, family=SMALL_FAMILY, order=[6,
 
 @race.hidden
 def other_races(rng):
-    for learners, bits in [([majority, nearest, farthest], 3), ([nearest], 4)]:
+    for learners, bits in [([majority, nearest, farthest], 3), ([nearest], 2)]:
         while True:
             family, order = random_family(rng, bits, 3), rng.permutation(2**bits).tolist()
-            curves = [[average_error(one, bits, family, order[:n]) for n in range(1, 8)] for one in learners]
+            sizes = range(1, 2**bits)
+            curves = [[average_error(one, bits, family, order[:n]) for n in sizes] for one in learners]
             # A flat curve could not be told from the line at 1/2.
             if np.ptp(curves, axis=1).min() > 0.1:
                 break

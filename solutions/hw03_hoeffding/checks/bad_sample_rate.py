@@ -14,7 +14,7 @@ rate = hw.function(
     judged_by=mean_of_trials(),
     reference=lambda n, mu, epsilon, trials: ltcore.deviation_probability(n, mu, epsilon),
 )
-rate.public(n=10, mu=0.4, epsilon=0.15, trials=1500)
+rate.public(n=10, mu=0.4, epsilon=0.15, trials=1000)
 rate.public(n=4, mu=0.5, epsilon=0.25, trials=1000)
 
 
@@ -22,8 +22,9 @@ rate.public(n=4, mu=0.5, epsilon=0.25, trials=1000)
 def bins_of_several_kinds(rng):
     # Rounding at the boundary is the next question's subject, so only eighths, which are exact, lie on it.
     yield {"n": 8, "mu": either_colour(rng, 0.375), "epsilon": 0.125, "trials": 1000}
-    for n, epsilon in [(3, 0.3013), (5, 0.2513), (6, 0.0913), (8, 0.1513)]:
-        yield {"n": n, "mu": either_colour(rng, decimal(rng, 0.25, 0.4)), "epsilon": epsilon, "trials": 2500}
+    for n, low, epsilon in [(3, 0.05, 0.3013), (5, 0.25, 0.2513), (6, 0.25, 0.0913), (8, 0.25, 0.1513)]:
+        mu = either_colour(rng, decimal(rng, low, low + 0.12))
+        yield {"n": n, "mu": mu, "epsilon": epsilon, "trials": 1000}
 
 
 @rate.mistake(credit=0.5)

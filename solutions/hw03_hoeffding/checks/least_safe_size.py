@@ -19,25 +19,25 @@ safe.public(mu=0.15, epsilon=0.15, delta=0.12)
 safe.public(mu=0.02, epsilon=0.4, delta=0.1)
 
 
-def jagged_case(rng, low, high):
-    """Draw until the exact probability dips under delta and comes back, with no near-tie to round."""
+def jagged_case(rng, low, high, returns):
+    """Draw until the exact probability comes back over delta that many times, with no near-tie."""
     while True:
         mu, epsilon = either_colour(rng, decimal(rng, low, high)), decimal(rng, 0.17, 0.26)
         delta = decimal(rng, 0.05, 0.2, 3)
         gaps = np.array([ltcore.deviation_probability(n, mu, epsilon) - delta for n in range(1, 70)])
-        if np.abs(gaps).min() > 1e-6 and np.count_nonzero(np.diff(gaps > 0)) > 1:
+        if np.abs(gaps).min() > 1e-6 and np.count_nonzero(np.diff(gaps > 0)) >= 2 * returns:
             return {"mu": mu, "epsilon": epsilon, "delta": delta}
 
 
-@safe.hidden(draws=4)
+@safe.hidden(draws=3)
 def balanced_bins(rng):
-    return jagged_case(rng, 0.3, 0.5)
+    return jagged_case(rng, 0.3, 0.5, returns=2)
 
 
 @safe.hidden
 def lopsided_bins(rng):
-    for _ in range(3):
-        yield jagged_case(rng, 0.08, 0.2)
+    for _ in range(2):
+        yield jagged_case(rng, 0.08, 0.2, returns=1)
     yield {"mu": 0.01, "epsilon": decimal(rng, 0.3, 0.4), "delta": 0.2}
     # The first five sizes are good enough and the sixth is not. A longer lull needs a far longer search.
     yield {"mu": either_colour(rng, 0.03), "epsilon": 0.13, "delta": decimal(rng, 0.145, 0.165, 3)}

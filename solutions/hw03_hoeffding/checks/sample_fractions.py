@@ -26,7 +26,8 @@ def small_handfuls(rng):
 
 @draws.hidden
 def larger_samples(rng):
-    # With half a red marble expected, the binomial is furthest from a bell curve.
+    # With half a red marble expected, the binomial is furthest from a bell curve. It takes this many
+    # marbles to show that mu is off by 0.01, as when a whole percentage is drawn and compared with <=.
     n = int(rng.integers(15, 25))
     yield {"n": n, "mu": round(0.5 / n, 3), "trials": 2000}
     yield {"n": int(rng.integers(20, 30)), "mu": decimal(rng, 0.6, 0.75), "trials": 400}

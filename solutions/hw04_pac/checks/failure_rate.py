@@ -14,7 +14,7 @@ def two_kinds_of_input(n, rng, chances):
     """Draws x as 0 or 1 with equal chance, and labels it +1 with probability chances[x]."""
     coins = rng.random((2, n))
     x = (coins[0] < 0.5).astype(int)
-    return x, np.where(coins[1] < np.take(chances, x), 1, -1)
+    return x, np.where(coins[1] < np.array(chances)[x], 1, -1)
 
 
 def vote_at_each_input(x, y):

@@ -17,8 +17,9 @@ scores.public(M=5, n=6, mu=0.4, trials=400)
 
 @scores.hidden
 def few_teams(rng):
-    yield {"M": 2, "n": int(rng.integers(3, 6)), "mu": decimal(rng, 0.65, 0.75), "trials": 1000}
-    yield {"M": 1, "n": 4, "mu": decimal(rng, 0.25, 0.35), "trials": 600}
+    # These are enough trials to show one team too few, and then one too many.
+    yield {"M": 2, "n": int(rng.integers(3, 6)), "mu": decimal(rng, 0.65, 0.75), "trials": 500}
+    yield {"M": 1, "n": 4, "mu": decimal(rng, 0.25, 0.35), "trials": 400}
 
 
 @scores.hidden

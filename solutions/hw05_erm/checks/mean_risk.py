@@ -37,24 +37,28 @@ def exact_mean_risk(learner, sampler, risk, n, trials):
     return chances @ [risk(learner(None, np.repeat([1, -1], [k, n - k]))) for k in range(n + 1)]
 
 
-def experiment(learner, n, boundary):
+def experiment(learner, n, boundary, trials):
     boundary = round(boundary, 3)
     sampler, risk = partial(clean_sample, boundary=boundary), partial(clean_risk, boundary=boundary)
-    return {"learner": learner, "sampler": sampler, "risk": risk, "n": n, "trials": 1000}
+    return {"learner": learner, "sampler": sampler, "risk": risk, "n": n, "trials": trials}
 
 
 # The trials are independent and a risk lies in [0, 1], which is all that the Chernoff bound needs.
 average = hw.function("mean_risk", points=2, judged_by=mean_of_trials(), reference=exact_mean_risk)
-average.public(**experiment(majority_vote, 3, 0.4))
-average.public(**experiment(cautious, 4, 0.15))
+average.public(**experiment(majority_vote, 3, 0.3, trials=400))
+average.public(**experiment(cautious, 4, 0.08, trials=500))
 
 
 @average.hidden
 def other_learners_and_problems(rng):
     # Here one sample gives a risk near 0.1 or 0.9, so it is never mistaken for the mean, near 0.5.
-    yield experiment(cautious, whole(rng, 6, 7), rng.uniform(0.09, 0.11))
-    yield experiment(majority_vote, 3, rng.uniform(0.55, 0.6))
-    yield experiment(majority_vote, 15, rng.uniform(0.18, 0.22))
+    # It is also where a wrong sample size or a wrong kind of average shows, so it has the most trials.
+    yield experiment(cautious, whole(rng, 6, 7), rng.uniform(0.09, 0.11), trials=1000)
+    # These are enough trials to tell the empirical risk from the risk of the average threshold.
+    yield experiment(majority_vote, 3, rng.uniform(0.55, 0.6), trials=600)
+    yield experiment(majority_vote, 15, rng.uniform(0.18, 0.22), trials=200)
+    # That risk is near 0.2 and this one near 0.8, so no constant is close to both.
+    yield experiment(cautious, 15, rng.uniform(0.18, 0.22), trials=200)
 
 
 @average.mistake(credit=0.25)

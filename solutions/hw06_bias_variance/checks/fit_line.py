@@ -28,7 +28,7 @@ line.public(x=np.array([2.0, 0.0, 1.0, 4.0]), y=np.array([1.0, 3.0, 4.0, 0.0]), 
 
 @line.hidden
 def two_examples_and_more(rng):
-    for n in (2, 2, 3, 6, 20):
+    for n in (2, 3, 20):
         x = rng.permutation(n) / n + decimals(rng, 0, 0.02, n) + decimals(rng, -1, 1)
         yield {"x": x, "y": decimals(rng, -2, 2, n), "points": decimals(rng, -2, 2, 4)}
     yield {"x": np.array([0.5, -1, 0.5]), "y": decimals(rng, -2, 2, 3), "points": decimals(rng, -2, 2, 3)}

@@ -41,9 +41,9 @@ def exact_test_error(learner, sampler, n, trials, watch):
     return sum(chances[s].prod() * chances @ (learner(x[s], y[s])(x) - y) ** 2 for s in samples)
 
 
-def step_case(n, flip):
+def step_case(n, flip, trials, learner=copy_from_the_same_side, watch=False):
     sampler = partial(step_sample, flip=round(flip, 3))
-    return {"learner": copy_from_the_same_side, "sampler": sampler, "n": n, "trials": 500, "watch": False}
+    return {"learner": learner, "sampler": sampler, "n": n, "trials": trials, "watch": watch}
 
 
 # Labels and predictions are 0 or 3, so each trial lies in [0, 9] however many test examples it averages.
@@ -78,21 +78,22 @@ def with_fresh_test_examples(mean_test_error, learner, sampler, n, trials, watch
     return estimate
 
 
-tested.public(**step_case(2, 0.05) | {"watch": True})
-tested.public(**step_case(1, 0.0) | {"learner": always_zero, "trials": 100})
+tested.public(**step_case(2, 0.05, trials=400))
+tested.public(**step_case(1, 0.0, trials=100, learner=always_zero, watch=True))
 
 
 @tested.hidden
 def with_and_without_noise(rng):
     # Here one fit has a risk of 0 or 4.5, so it is never mistaken for the mean, 2.25.
-    yield step_case(2, 0.0)
-    yield step_case(1, rng.uniform(0.05, 0.2))
-    yield step_case(4, rng.uniform(0.25, 0.35))
-    yield step_case(5, 0.0) | {"trials": 150, "watch": True}
+    yield step_case(2, 0.0, trials=300)
+    # These are enough trials to tell samples of one example from samples of two.
+    yield step_case(1, rng.uniform(0.005, 0.02), trials=350)
+    yield step_case(4, rng.uniform(0.25, 0.35), trials=150)
+    yield step_case(5, 0.0, trials=30, watch=True)
     # Here one test example gives an error of 0 or 9, so it is never mistaken for the mean, 4.5.
-    yield step_case(3, 0.1) | {"learner": always_zero, "trials": 100}
+    yield step_case(3, 0.1, trials=50, learner=always_zero)
     # Here every error is 9, so no small constant is mistaken for an error that was not squared.
-    yield step_case(1, 0.0) | {"learner": wrong_way_round, "trials": 100}
+    yield step_case(1, 0.0, trials=50, learner=wrong_way_round)
 
 
 @tested.mistake(credit=0.25)

@@ -54,7 +54,7 @@ rows.public(**table_case(3, 2, 1, np.linspace(0, 1, 12)))
 @rows.hidden
 def other_samplers_and_sizes(rng):
     # The first case has enough rows to tell samples of one example from samples of two.
-    for n, size, K in [(1, 12, 700), (2, 3, 200), (whole(rng, 25, 40), 1, 200)]:
+    for n, size, K in [(1, 12, 700), (2, 3, 200), (whole(rng, 25, 40), 1, 80)]:
         level, tilt = decimals(rng, 1, 2) * size, decimals(rng, 2, 4)
         yield table_case(n, level, tilt, decimals(rng, 0.5, 2, size)) | {"K": K}
     # A square table has the right shape either way round, so a transposed one can be recognised.

@@ -2,6 +2,7 @@ import math
 from statistics import NormalDist
 
 import numpy as np
+from scipy import stats
 
 from autograder.course import Draws
 
@@ -10,17 +11,19 @@ from ..handout import target
 from . import hw
 
 
-def law_of_an_extreme(n, noise_var, summary):
+def law_of_a_summary(n, noise_var, summary):
     """The largest of n independent draws is below t exactly when all of them are."""
     if summary == "smallest x":
         return lambda t: 1 - (1 - np.clip(t, 0, 1)) ** n
     if summary == "largest x":
         return lambda t: np.clip(t, 0, 1) ** n
+    if summary == "mean square noise":
+        return stats.chi2(n, scale=noise_var / n).cdf
     noise = NormalDist(0, math.sqrt(noise_var / n if summary == "mean noise" else noise_var))
     return noise.cdf if summary == "mean noise" else lambda t: noise.cdf(t) ** n
 
 
-draws = hw.function("draw_sample", points=2, judged_by=Draws(repeats=150), reference=law_of_an_extreme)
+draws = hw.function("draw_sample", points=2, judged_by=Draws(repeats=100), reference=law_of_a_summary)
 
 
 @draws.probe
@@ -29,9 +32,11 @@ def one_number_for_each_sample(draw_sample, n, noise_var, summary, rng):
     x, y = map(np.asarray, draw_sample(n, noise_var, rng))
     if x.shape != (n,) or y.shape != (n,):
         raise ValueError(f"x and y should have shape {(n,)}, not {x.shape} and {y.shape}")
-    statistic, of = summary.split()
+    statistic, _, of = summary.rpartition(" ")
     values = x if of == "x" else y - target(x)
-    return getattr(values, {"smallest": "min", "largest": "max", "mean": "mean"}[statistic])()
+    if statistic in ("smallest", "largest"):
+        return values.min() if statistic == "smallest" else values.max()
+    return (values.sum() if statistic == "mean" else values @ values) / n
 
 
 draws.public(n=5, noise_var=0.1, summary="smallest x")
@@ -41,14 +46,15 @@ draws.public(n=40, noise_var=0.1, summary="largest noise")
 @draws.hidden
 def the_inputs(rng):
     yield {"n": whole(rng, 2, 4), "noise_var": 0.1, "summary": "smallest x"}
-    yield {"n": whole(rng, 20, 50), "noise_var": 0.1, "summary": "largest x"}
+    yield {"n": whole(rng, 30, 50), "noise_var": 0.1, "summary": "largest x"}
 
 
 @draws.hidden(weight=2)
 def the_labels(rng):
-    yield {"n": whole(rng, 60, 100), "noise_var": decimal(rng, 3, 6, 3), "summary": "largest noise"}
+    # The mean square shows the size of the noise, the largest its shape, and the mean any shift.
+    yield {"n": whole(rng, 40, 50), "noise_var": decimal(rng, 3, 6, 3), "summary": "mean square noise"}
     yield {"n": whole(rng, 30, 50), "noise_var": decimal(rng, 0.02, 0.05, 3), "summary": "largest noise"}
-    yield {"n": whole(rng, 100, 200), "noise_var": decimal(rng, 0.01, 0.02, 3), "summary": "mean noise"}
+    yield {"n": whole(rng, 20, 30), "noise_var": decimal(rng, 0.001, 0.002, 4), "summary": "mean noise"}
 
 
 @draws.mistake(credit=0.5)

@@ -30,8 +30,10 @@ def small_counts(rng):
 
 @cover.hidden
 def counts_with_many_digits(rng):
-    for _ in range(4):
-        yield {"n": int(rng.integers(300, 1001)), "k": int(rng.integers(30, 120))}
+    yield {"n": int(rng.integers(800, 1001)), "k": int(rng.integers(60, 120))}
+    # From 171 on, a factorial outgrows a float.
+    for _ in range(3):
+        yield {"n": int(rng.integers(180, 300)), "k": int(rng.integers(30, 50))}
     # Each term fits a 64-bit integer, and their sum does not.
     yield {"n": int(rng.integers(65, 68)), "k": int(rng.integers(40, 70))}
 

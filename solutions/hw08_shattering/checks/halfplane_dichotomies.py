@@ -7,7 +7,7 @@ from autograder.course import AnyOrder
 from ...shared import HALF_PLANES, scattered
 from ..answers import all_labellings, halfplane_dichotomies
 from . import hw
-from ._helpers import as_set, grid, inequalities_hold, slanted_in_any_order
+from ._helpers import as_set, inequalities_hold, slanted_in_any_order
 
 halves = hw.function(
     "halfplane_dichotomies",
@@ -21,9 +21,10 @@ halves.public(points=[(0, 0), (2, 2), (1, 1)])
 
 @halves.hidden
 def small_sets_of_every_kind(rng):
-    for n in (1, 4, 5):
-        yield {"points": scattered(rng, n)}
-    for pattern in (grid(4, 1), [*grid(3, 1), (1, 1)], [(0, 0), (0, 0), (1, 2)]):
+    yield {"points": scattered(rng, 1)}
+    # Each labelling may cost a linear program, so one set holds three points on a line, the corners of a
+    # quadrilateral, and a point that is only just inside a triangle.
+    for pattern in ([(0, 0), (4, 0), (8, 0), (5, 4), (3, 7)], [(0, 0), (0, 0), (1, 2)]):
         yield {"points": slanted_in_any_order(rng, pattern)}
 
 

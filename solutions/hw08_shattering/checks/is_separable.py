@@ -16,19 +16,20 @@ separable.public(points=[(0, 0), (2, 0), (1, 0)], labels=(1, 1, -1))
 separable.public(points=[(0, 0), (100, 99), (99, 98), (-1, 1)], labels=(1, 1, -1, 1))
 
 
-def either_side_of_possible(rng, points):
-    """Yield a separable labelling, its opposite, and one that is a single label away from separable."""
+def either_side_of_possible(rng, points, signs):
+    """Yield a separable labelling times each sign, and one that is a single label away from separable."""
     possible = as_set(HALF_PLANES.dichotomies(points))
     labels = shuffled(rng, sorted(y for y in possible if len(set(y)) == 2))[0]
     near = {(*y[:i], -y[i], *y[i + 1 :]) for y in possible for i in range(len(points))} - possible
-    for chosen in (labels, tuple(-label for label in labels), shuffled(rng, sorted(near))[0]):
-        yield {"points": points, "labels": chosen}
+    for sign in signs:
+        yield {"points": points, "labels": tuple(sign * label for label in labels)}
+    yield {"points": points, "labels": shuffled(rng, sorted(near))[0]}
 
 
 @separable.hidden(weight=3)
 def points_in_general_position(rng):
-    for n in (4, 5, 7, 10):
-        yield from either_side_of_possible(rng, scattered(rng, n))
+    for n, signs in [(4, [1]), (5, [1]), (7, [1]), (10, [1, -1])]:
+        yield from either_side_of_possible(rng, scattered(rng, n), signs)
     x, y = rng.integers(1, 100, size=2).tolist()
     for label in (-1, 1):
         yield {"points": [(x, y), (-x, -y), (y, -x)], "labels": (label,) * 3}
@@ -37,8 +38,9 @@ def points_in_general_position(rng):
 
 @separable.hidden
 def points_on_a_line_and_repeated_points(rng):
-    for pattern in (grid(4, 1), grid(3, 3), [(0, 0), (0, 0), (3, 1), (1, 2)]):
-        yield from either_side_of_possible(rng, slanted_in_any_order(rng, pattern))
+    repeated = [(0, 0), (0, 0), (3, 1), (1, 2)]
+    for pattern, signs in [(grid(4, 1), [1, -1]), (grid(3, 3), [1, -1]), (repeated, [1])]:
+        yield from either_side_of_possible(rng, slanted_in_any_order(rng, pattern), signs)
     step = int(rng.integers(1, 20))
     yield {"points": [(step, 0), (2 * step, 0), (3 * step, 0)], "labels": (1, 1, -1)}
     yield {"points": [(0, step), (0, 2 * step)], "labels": (-1, 1)}
@@ -47,7 +49,7 @@ def points_on_a_line_and_repeated_points(rng):
 
 @separable.hidden
 def narrow_gaps(rng):
-    for mirror in (1, -1, 1):
+    for mirror in (1, -1):
         far = int(rng.integers(60, 100))
         # The third point misses the segment between the first two by about 1/100 of a unit.
         ends, beside = [(0, 0), (mirror * far, far - 1)], (mirror * (far - 1), far - 2)

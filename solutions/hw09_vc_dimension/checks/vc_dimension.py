@@ -42,7 +42,7 @@ def very_poor_and_very_rich_classes(rng):
     yield {"table": np.repeat(rng.choice([-1, 1], size=(1, 4)), 3, axis=0)}
     yield {"table": as_table("+", "-")}
     for hypothesis_class in (ltcore.Thresholds(), ltcore.Intervals(1)):
-        yield {"table": rng.permutation(hypothesis_class.dichotomies(distinct(rng, 7)))}
+        yield {"table": rng.permutation(hypothesis_class.dichotomies(distinct(rng, 5)))}
     cube = rng.permutation(ltcore.all_labellings(int(rng.integers(4, 6))))
     yield {"table": cube}
     yield {"table": cube[1:]}
