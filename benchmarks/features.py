@@ -38,7 +38,7 @@ def measure(folder: Path, times: int, parts: list[str]) -> dict[str, Cost]:
 
 
 def shown(seconds: float) -> str:
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"
+    return f"{seconds:.1f} s" if seconds >= 0.9995 else f"{1000 * seconds:.0f} ms"
 
 
 def main() -> None:
