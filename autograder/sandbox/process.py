@@ -11,6 +11,8 @@ from autograder.sandbox.limits import TICK_SECONDS
 from autograder.sandbox.protocol import NUMBER, Ended, Order, SandboxFailure, frame
 from autograder.sandbox.storage import Storage
 
+CHUNK_BYTES = 2**16
+"""The most that a `Link` reads at once."""
 _IDLE_GRACE_SECONDS = 1
 _FIRST_WINDOWS_CRASH_CODE = 0xC0000000
 
