@@ -1,6 +1,5 @@
 """Build assignments: record, audit, and only then replace the last good build."""
 
-import gc
 import json
 import os
 from collections.abc import Iterator
@@ -57,9 +56,6 @@ def open_recorder(course: Course, assignment: str) -> Iterator[Recorder]:
 def build(course: Course, assignment: str, out: Path, jobs: int = 1) -> Built:
     folder = out.resolve() / assignment
     with open_recorder(course, assignment) as recorder:
-        if not gc.isenabled():  # The command turns it off until the libraries are imported.
-            gc.freeze()
-            gc.enable()
         (records, kit, files), remarks = proven(recorder, partial(_package, recorder), jobs)
     notes = write_own(
         folder, files.items(), kept=folder / KEPT, ledger_in=folder, unlisted=_unlisted_build(folder)

@@ -1,6 +1,5 @@
 """The commands that make a course: `init`, `new`, `build` and `strength`."""
 
-import gc
 import os
 import shlex
 from pathlib import Path
@@ -57,7 +56,6 @@ def build(
 
     Example: ltgrade build hw03_hoeffding
     """
-    gc.disable()  # Imports make little garbage. The build turns it on again after them.
     for library in ("OMP", "OPENBLAS", "MKL"):  # One thread, as in grading, lets the build fork.
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
     from autograder.build.notebooks import quantity

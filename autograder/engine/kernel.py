@@ -129,6 +129,8 @@ class Kernel(ABC):
         """
         cls.shell = make_shell()
         cls.prepare()
+        if "sklearn" in sys.modules:
+            _rehearse_sklearn()
         allow_other_loops()
         cls.loop = KernelLoop()
         options, asks = cls.rehearsal()
@@ -262,6 +264,16 @@ class Kernel(ABC):
             for reply in self.answer(message.body):
                 self.tell(Reply(packed(reply), before.have_grown(), symptoms.take_noted()))
         return bool(message.passed)
+
+
+def _rehearse_sklearn() -> None:
+    """Its first calls search every installed package for plug-ins, and every library for thread pools."""
+    with suppress(Exception):  # A bundle may pin any version.
+        from sklearn.metrics import pairwise_distances_argmin
+        from sklearn.preprocessing import StandardScaler
+
+        rows = StandardScaler().fit_transform([[0.0, 1], [1, 3], [2, 2]])
+        pairwise_distances_argmin(rows, rows)
 
 
 class _Traces:

@@ -48,9 +48,10 @@ class CellStatement(Statement):
 
 def modules_here() -> Iterator[str]:
     """Yield the code of the modules beside the notebook."""
-    for path in Path().glob("*.py"):
-        with suppress(OSError):
-            yield path.read_text(errors="replace")
+    for path in Path().iterdir():  # `glob` would compile its pattern again in every fork.
+        if path.suffix == ".py":
+            with suppress(OSError):
+                yield path.read_text(errors="replace")
 
 
 def quieted(source: str) -> bool:

@@ -46,6 +46,11 @@ class Column:
     def is_time(self) -> bool:
         return bool(_TIME.fullmatch(self.dtype))
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether `numbers` is already what pandas would hold."""
+        return self.distinct is None and self.numbers.dtype.name == self.dtype
+
     def cells(self, rows: Any = slice(None)) -> list[Any]:
         """Return Python's own values, with None or nan for a gap."""
         numbers: list[Any] = self.numbers[rows].tolist()
@@ -65,6 +70,8 @@ class Column:
     def to_pandas(self) -> Any:
         import pandas as pd
 
+        if self.is_plain:
+            return pd.Series(self.numbers, copy=True)
         if self.is_time:
             times = pd.Series(self.numbers.view(f"{self.dtype.partition('[')[0]}[us]"), copy=True)
             return (times.dt.tz_localize("UTC") if "," in self.dtype else times).astype(self.dtype)
@@ -132,7 +139,8 @@ class PlainTable:
             )
         if self.is_series:
             return self.columns[0].to_pandas().set_axis(index).rename(self.columns[0].name)
-        frame = pd.DataFrame(dict(enumerate(each.to_pandas() for each in self.columns)), range(self.rows))
+        columns = (each.numbers if each.is_plain else each.to_pandas() for each in self.columns)
+        frame = pd.DataFrame(dict(enumerate(columns)), range(self.rows), copy=True)
         frame.index, frame.columns = index, pd.Index([column.name for column in self.columns])
         frame.columns.names = self.header_names
         return frame
@@ -155,6 +163,8 @@ def table_of(labelled: Any) -> PlainTable:
 
 def _column(name: Any, values: Any) -> Column:
     pd = sys.modules["pandas"]
+    if isinstance(values.dtype, np.dtype) and values.dtype.name in ("bool", "int64", "float64"):
+        return Column(name, values.dtype.name, values.to_numpy(copy=True))
     values = pd.Series(values.array, dtype=values.dtype)
     dtype = str(values.dtype)
     if dtype == "category":

@@ -158,7 +158,7 @@ def _by_name(folders: tuple[str, ...]) -> dict[str, str]:
 
 
 def _name(path: str) -> str:
-    return re.split(r"[/\\]", path)[-1].casefold()
+    return path.replace("\\", "/").rpartition("/")[2].casefold()
 
 
 def _is_ours(path: str) -> bool:

@@ -78,7 +78,7 @@ class Satisfies(Kind):
 
 def _own(value: Any) -> Any:
     """Return a copy that a verifier may change, with pandas for tables. `deepcopy` is slow on small data."""
-    if (sort := type(value)) in ATOMS:
+    if (sort := type(value)) in ATOMS or sort is Code:
         return value
     if sort is dict:
         return {key: _own(item) for key, item in value.items()}
