@@ -28,7 +28,11 @@ def test_every_function_has_hints_and_an_alternative(assignment):
 
 @pytest.mark.parametrize(
     ("assignment", "name", "seed"),
-    [("hw03_hoeffding", "deviation_probability", "53e431fe5f1805adf7dd93042a6a86b2")],
+    [
+        ("hw03_hoeffding", "deviation_probability", "53e431fe5f1805adf7dd93042a6a86b2"),
+        ("hw01_bayes", "my_prior", "trial 1"),
+        ("hw06_bias_variance", "my_alpha", "trial 41"),
+    ],
 )
 def test_a_seed_whose_random_cases_miss_a_mistake_still_builds(assignment, name, seed):
     """`init` gives each course its own seed."""

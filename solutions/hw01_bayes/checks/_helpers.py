@@ -50,3 +50,8 @@ def log_odds(x, rest, positive, negative, prior):
 
 def prior_with_boundary_at(t, positive, negative):
     return float(special.expit(-log_odds(t, 1 - t, positive, negative, 0.5)))
+
+
+def prior_with_equal_errors(t, positive, negative):
+    missed, false_alarms = special.betainc(*positive, t), 1 - special.betainc(*negative, t)
+    return false_alarms / (missed + false_alarms)
