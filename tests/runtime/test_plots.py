@@ -152,6 +152,26 @@ def test_a_legend_is_read_as_it_is_shown(ours, theirs, is_swapped):
         assert Plot().mislabels(got, Case({}, 0, expected)) == is_swapped
 
 
+@pytest.mark.parametrize(
+    ("names", "is_shifted"),
+    [
+        (["nearest", "farthest"], True),
+        (["chance", "nearest", "farthest"], False),
+        (["nearest's limit", "first", "second"], False),
+    ],
+)
+def test_a_list_of_names_after_a_guide_line_is_read_as_it_is_shown(names, is_shifted):
+    def race(ax, *names):
+        ax.axhline(0.5, color="black", label="coin flip")
+        ax.plot([0, 1], [0, 1], label="nearest")
+        ax.plot([0, 1], [1, 0], label="farthest")
+        ax.legend(*names)
+
+    expected = decode(encode(observe_drawing(race)))
+    got = decode(encode(observe_drawing(lambda ax: race(ax, names))))
+    assert Plot().mislabels(got, Case({}, 0, expected)) == is_shifted
+
+
 @pytest.mark.parametrize(("named", "is_stray"), [(slice(0, 2), True), (slice(3, 5), False)])
 def test_a_legend_entry_belongs_to_its_handle_among_curves_of_one_colour(named, is_stray):
     def bundle(ax, named):

@@ -31,6 +31,13 @@ def stray_name(names: list[tuple[str, str]]) -> bool:
     return any(stems <= _stems(got) for got, ours in names if not ours for stems in lost)
 
 
+def shifted_names(names: list[tuple[str, str]]) -> bool:
+    """Whether two labels are each on another's series, as when `legend([...])` follows a guide line."""
+    stems = [[frozenset(_stems(text) - _COULD_NAME_ANY_CURVE) for text in pair] for pair in names]
+    wanted = {ours for _, ours in stems if ours}
+    return len({got for got, ours in stems if not got & ours} & wanted) > 1
+
+
 def _stems(text: str) -> set[str]:
     return set(_STEM.findall(text[:200].lower()))
 

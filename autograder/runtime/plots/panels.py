@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .elements import Comparison, Element, Strictness, Target, compare
-from .legends import stray_name, swapped_labels, swapped_names, words_in
+from .legends import shifted_names, stray_name, swapped_labels, swapped_names, words_in
 from .series import same_span
 from .shapes import Panel
 
@@ -99,7 +99,7 @@ class Difference:
             pairs = [
                 (theirs[at], ours[index]) for index, at in match.comparison.found.items() if at in theirs
             ]
-            if swapped_names(pairs) or stray_name(pairs):
+            if swapped_names(pairs) or shifted_names(pairs) or stray_name(pairs):
                 return True
         return False
 

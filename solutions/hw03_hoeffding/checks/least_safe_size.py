@@ -41,6 +41,8 @@ def lopsided_bins(rng):
     yield {"mu": 0.01, "epsilon": decimal(rng, 0.3, 0.4), "delta": 0.2}
     # The first five sizes are good enough and the sixth is not. A longer lull needs a far longer search.
     yield {"mu": either_colour(rng, 0.03), "epsilon": 0.13, "delta": decimal(rng, 0.145, 0.165, 3)}
+    # Only a sample of one is unsafe.
+    yield {"mu": either_colour(rng, 0.1), "epsilon": decimal(rng, 0.42, 0.48), "delta": 0.05}
 
 
 @safe.mistake(credit=0.25)

@@ -26,6 +26,8 @@ def small_counts(rng):
     yield {"n": int(rng.integers(2, 6)), "k": int(rng.integers(6, 10))}
     for k in (1, 2, 4, 6):
         yield {"n": int(rng.integers(9, 25)), "k": k}
+    # The fewest points that are not shattered.
+    yield {"n": (n := int(rng.integers(5, 12))), "k": n - 2}
 
 
 @cover.hidden
