@@ -7,6 +7,7 @@ must import all that it needs of them beforehand.
 import _thread
 import asyncio
 import builtins
+import gc
 import os
 import re
 import signal
@@ -142,6 +143,7 @@ class Kernel(ABC):
             kernel._run_cells()
         kernel._answer_asks()
         asyncio.SelectorEventLoop.close(cls.loop)  # Each process needs one of its own.
+        asyncio.set_event_loop(None)
         vars(builtins).pop("_", None)
         InteractiveShell.reset(cls.shell, new_session=False)
         cls.shell.user_ns.update(dict.fromkeys(["__spec__", "__doc__", "__package__", "__loader__"]))
@@ -151,6 +153,7 @@ class Kernel(ABC):
 
     @classmethod
     def serve(cls, channel: Channel) -> None:
+        gc.disable()  # Reading the cells makes many objects, and nearly all of them last.
         run = _RUN.decode(channel.receive())
         cls.enter(run.program.folder)
         replace_entropy()
@@ -165,6 +168,8 @@ class Kernel(ABC):
         cls.loop.may_refuse = not (run.program.is_script or "nest_asyncio" in code)
         cls.loop.hold()
         kernel = cls(run, channel.send, channel.receive)
+        gc.freeze()
+        gc.enable()
         kernel._run_cells()
         kernel._answer_asks()
 

@@ -2,13 +2,13 @@
 
 import ast
 import linecache
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from types import CodeType
 
 from IPython.core.displayhook import DisplayHook
@@ -48,10 +48,11 @@ class CellStatement(Statement):
 
 def modules_here() -> Iterator[str]:
     """Yield the code of the modules beside the notebook."""
-    for path in Path().iterdir():  # `glob` would compile its pattern again in every fork.
-        if path.suffix == ".py":
-            with suppress(OSError):
-                yield path.read_text(errors="replace")
+    # No pathlib here: in a fresh fork, each object that is touched costs a copy of its page.
+    for name in os.listdir():  # noqa: PTH208
+        if name.endswith(".py"):
+            with suppress(OSError), open(name, "rb", buffering=0) as file:  # noqa: PTH123
+                yield file.read().decode(errors="replace")
 
 
 def quieted(source: str) -> bool:
