@@ -18,7 +18,7 @@ def swapped_labels(labels: list[tuple[str, str]]) -> str:
 
 def swapped_names(names: list[tuple[str, str]]) -> bool:
     """Whether two series each carry a telling word of the other's, and none of their own."""
-    stems = [[_stems(text) - _COULD_NAME_ANY_CURVE for text in pair] for pair in names]
+    stems = [[_telling_stems(text) for text in pair] for pair in names]
     return any(
         got_a & (b - a) and got_b & (a - b) and not got_a & (a - b) and not got_b & (b - a)
         for (got_a, a), (got_b, b) in itertools.combinations(stems, 2)
@@ -33,9 +33,13 @@ def stray_name(names: list[tuple[str, str]]) -> bool:
 
 def shifted_names(names: list[tuple[str, str]]) -> bool:
     """Whether two labels are each on another's series, as when `legend([...])` follows a guide line."""
-    stems = [[frozenset(_stems(text) - _COULD_NAME_ANY_CURVE) for text in pair] for pair in names]
+    stems = [[_telling_stems(text) for text in pair] for pair in names]
     wanted = {ours for _, ours in stems if ours}
     return len({got for got, ours in stems if not got & ours} & wanted) > 1
+
+
+def _telling_stems(text: str) -> frozenset[str]:
+    return frozenset(_stems(text) - _COULD_NAME_ANY_CURVE)
 
 
 def _stems(text: str) -> set[str]:
