@@ -1,7 +1,6 @@
 """Opening a gradebook, and what a run writes: the setup, who submitted, results, and what is published."""
 
 import secrets
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,22 +24,17 @@ from autograder.gradebook.points import format_points
 from autograder.gradebook.references import References
 from autograder.gradebook.rubric_editor import RubricEditor
 from autograder.gradebook.schema import (
-    NAMED,
     NO_ANSWER,
-    UNLIKE_OTHERS,
-    AnswerSummary,
-    Entry,
     Inputs,
     Published,
     Roster,
     Summary,
     digest_of,
-    grader_version,
 )
 from autograder.gradebook.store import Store
+from autograder.gradebook.summaries import summarise
 from autograder.gradebook.work_copies import PICTURES, WorkCopies
-from autograder.model import Hold, Manifest, Result, Submission
-from autograder.runtime.verdict import Verdict
+from autograder.model import Manifest, Result, Submission
 
 FILE_NAME = "gradebook.sqlite"
 REPORT = "report.html"
@@ -274,7 +268,7 @@ class Gradebook(Store):
         copy, result = result.copy, replace(result, copy=None)
         with self._database.writing() as sql:
             entry = self.entries(student)[student]
-            before, after = entry.summary, _summarise(inputs, result, entry)
+            before, after = entry.summary, summarise(inputs, result, entry)
             failure = self._our_failure(student, after)
             keeps_earlier = False
             if failure and before and before.status == "graded":
@@ -358,46 +352,6 @@ class Gradebook(Store):
     def _revise(self) -> None:
         with self._database.writing() as sql:
             sql.execute("REPLACE INTO setup VALUES ('revision', ?)", (_text(secrets.token_hex(8)),))
-
-
-def _summarise(inputs: Inputs, result: Result, entry: Entry) -> Summary:
-    answers = {}
-    uploads = (*entry.summary.replaced, entry.summary.inputs.upload) if entry.summary else ()
-    for question in result.questions:
-        if question.score is not None:
-            digest, likeness = _answer_digest(question.answer), _likeness(question.verdict)
-            answers[question.name] = AnswerSummary(question.score, digest, likeness=likeness)
-            continue
-        before = entry.answer(question.name)
-        answers[question.name] = AnswerSummary(
-            None,
-            # With no text to go by, a decision is about the upload, so two lost answers never pass as one.
-            _answer_digest(question.to_be_marked) if question.answer else inputs.upload,
-            question.hold or Hold("our fault"),
-            earlier=before.earlier if before.score is None else before.score,
-        )
-    return Summary(
-        inputs,
-        result.status,
-        answers,
-        result.notes,
-        result.file_name,
-        result.typed_id,
-        digest_of(result),
-        grader_version(),
-        tuple(each for each in dict.fromkeys(uploads) if each != inputs.upload),
-        entry.summary.since if entry.summary and uploads[-1] == inputs.upload else time.time(),
-    )
-
-
-def _likeness(verdict: Verdict | None) -> str:
-    if not verdict or verdict.status != "wrong":
-        return ""
-    return NAMED + verdict.mistake if verdict.mistake else verdict.behaviour or UNLIKE_OTHERS
-
-
-def _answer_digest(answer: str) -> str:
-    return digest_of([line.rstrip() for line in answer.strip().splitlines() if line.strip()])
 
 
 def _text(value: object) -> str:

@@ -2,17 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
 from functools import cached_property
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.gradebook.canvas_students import canvas_ids, stated_id, with_canvas
-from autograder.gradebook.joining import Join, person_ids, submission_ids
-from autograder.gradebook.names import fold, index, spellings, squashed
+from autograder.gradebook.joining import Join
+from autograder.gradebook.members import Member, MemberIndex
+from autograder.gradebook.names import fold, index, squashed
 from autograder.gradebook.schema import (
-    ID_KINDS,
     NOBODY,
     Extension,
     FromTerm,
@@ -22,31 +20,9 @@ from autograder.gradebook.schema import (
     Setup,
 )
 from autograder.gradebook.spreadsheets import parse_time
-from autograder.gradebook.worksheet import NO_PARTICIPANT, Participant, participants
+from autograder.gradebook.worksheet import NO_PARTICIPANT, participants
 from autograder.intake.typed_ids import KnownIds, is_own_id
 from autograder.model import Submission
-
-
-class Member(Struct):
-    """All that is known of the student behind one row."""
-
-    key: str
-    submission: Submission | None
-    """Where the work is a group's, this holds none of the ids of whoever handed it in."""
-    work: str = ""
-    """The key under which that work is stored. It is `key` unless somebody else handed it in."""
-    person: Person = NOBODY
-    participant: Participant = NO_PARTICIPANT
-    group: str = ""
-    rivals: tuple[str, ...] = ()
-    """All their group's work, if it handed in more than once."""
-    extension: Extension = Extension("")
-    doubt: str = ""
-    """Why the join cannot be trusted for this student."""
-
-    @property
-    def submitted_at(self) -> datetime | None:
-        return (self.submission.submitted_at if self.submission else None) or self.person.submitted_at
 
 
 class ClassList:
@@ -112,15 +88,15 @@ class ClassList:
     def canvas_ids(self, people: Iterable[Person]) -> dict[str, str]:
         """By row, given the people whom Canvas lists."""
         stated = {key: stated_id(each.person, each.submission) for key, each in self.students.items()}
-        return canvas_ids(stated, people, _Directory(self.students).find_person)
+        return canvas_ids(stated, people, MemberIndex(self.students).find_person)
 
     @cached_property
     def groups(self) -> dict[str, list[str]]:
         return index((key, [each.group]) for key, each in self.students.items() if each.group)
 
     @cached_property
-    def _directory(self) -> "_Directory":
-        return _Directory(self.students)
+    def _directory(self) -> MemberIndex:
+        return MemberIndex(self.students)
 
     def is_anothers_id(self, key: str, typed: str) -> bool:
         """Whether the roster shows that this id is neither the student's nor that of one of their group."""
@@ -217,7 +193,7 @@ class ClassList:
     def _members(self, handed_in: dict[str, list[str]]) -> dict[str, list[Member]]:
         """By group, without anyone whose group is in doubt."""
         groups: dict[str, dict[str, None]] = defaultdict(dict)
-        directory = _Directory(self.students)
+        directory = MemberIndex(self.students)
         by_person = index((key, [student.person]) for key, student in self.students.items())
         for line in self.memberships:
             if self._setup.groups:
@@ -234,7 +210,7 @@ class ClassList:
                 members[group].append(self.students[key])
         return dict(members)
 
-    def _listed(self, line: Membership, directory: "_Directory") -> list[str]:
+    def _listed(self, line: Membership, directory: MemberIndex) -> list[str]:
         """The row that a line of the groups file names. With no roster, the file itself lists the class."""
         person, has_roster = line.person, bool(self._setup.roster.people)
         has_ids = person != Person(person.name)
@@ -274,7 +250,7 @@ class ClassList:
             student.doubt = f"The worksheet shows no work from {student.group}. Pass a fresh one."
 
     def _join_extensions(self, extensions: Iterable[Extension], *, amend: bool) -> None:
-        directory = _Directory(self.students)
+        directory = MemberIndex(self.students)
         for_groups = []
         for extension in extensions:
             named = extension.student
@@ -342,64 +318,3 @@ def _with_groups(own: Extension, groups: Extension) -> Extension:
         submitted=own.submitted or groups.submitted,
         days_late=days_late,
     )
-
-
-class _Directory:
-    """Finds the rows that staff mean in a file that they wrote."""
-
-    def __init__(self, students: dict[str, Member]) -> None:
-        self._students = students
-        self.added: dict[Person, str] = {}
-
-    def find(self, named: str) -> list[str]:
-        """By key, by any id, or else by name."""
-        if named in self._students:
-            return [named]
-        return self._by_any_id.get(fold(named)) or self._find_name(named)
-
-    def find_person(self, person: Person) -> list[str]:
-        """By ids of a stated kind, or else by the name of somebody who has no id of those kinds."""
-        ids = person_ids(person, bare_email=False)
-        if keys := list(dict.fromkeys(key for each in ids for key in self._by_own_id.get(each, []))):
-            return keys
-        kinds = [kind for kind in ID_KINDS if getattr(person, kind)]
-        return [
-            key
-            for key in self._find_name(person.name)
-            if not any(getattr(self._students[key].person, kind) for kind in kinds)
-        ]
-
-    def find_group(self, named: str) -> list[str]:
-        return self._by_group.get(fold(named), [])
-
-    def _find_name(self, name: str) -> list[str]:
-        return list(dict.fromkeys(key for each in spellings(name) for key in self._by_name.get(each, [])))
-
-    @cached_property
-    def _by_own_id(self) -> dict[str, list[str]]:
-        return index(
-            (key, [*person_ids(each.person), *submission_ids(each.submission or Submission(key))])
-            for key, each in self._students.items()
-        )
-
-    @cached_property
-    def _by_any_id(self) -> dict[str, list[str]]:
-        def ids(student: Member) -> list[str]:
-            person, work = student.person, student.submission or Submission(student.key)
-            own = student.key, work.lms_id, work.username, work.email, person.canvas_id, person.moodle_id
-            return [fold(each) for each in own if each] + person_ids(person)
-
-        return index((key, ids(student)) for key, student in self._students.items())
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        return index(
-            (key, spellings((each.submission and each.submission.name) or key) + spellings(each.person.name))
-            for key, each in self._students.items()
-        )
-
-    @cached_property
-    def _by_group(self) -> dict[str, list[str]]:
-        return index(
-            (key, map(fold, (each.group, each.work))) for key, each in self._students.items() if each.group
-        )

@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from autograder.gradebook import late
-from autograder.gradebook.class_list import ClassList, Member
+from autograder.gradebook.class_list import ClassList
 from autograder.gradebook.holds import HOLD_RULES
+from autograder.gradebook.members import Member
 from autograder.gradebook.names import index
 from autograder.gradebook.points import (
     exact_sum,

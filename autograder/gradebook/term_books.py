@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from autograder.errors import UserError
 from autograder.gradebook import late, resubmissions
 from autograder.gradebook.book import Gradebook
-from autograder.gradebook.class_list import ClassList, Member
+from autograder.gradebook.class_list import ClassList
 from autograder.gradebook.files import turn_at
+from autograder.gradebook.members import Member
 from autograder.gradebook.rows import Row, is_outdated
 from autograder.gradebook.rules import Rules
 from autograder.gradebook.schema import FromTerm, Roster, Setup, SlipDays

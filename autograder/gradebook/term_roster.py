@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 
 from msgspec.structs import replace
 
-from autograder.gradebook.class_list import Member
 from autograder.gradebook.joining import person_ids
+from autograder.gradebook.members import Member
 from autograder.gradebook.names import fold, index, share_a_word, spellings
 from autograder.gradebook.schema import LASTING_IDS, NOBODY, FromTerm, Person, Roster, Setup
 

@@ -8,7 +8,7 @@ from flask import abort, url_for
 
 from autograder.errors import UserError
 from autograder.gradebook import Row, format_points, late
-from autograder.gradebook.class_list import Member
+from autograder.gradebook.members import Member
 from autograder.gradebook.served.attempts import ReceivedAttempt
 from autograder.gradebook.served.releases import Releases, waits_until
 from autograder.gradebook.term_books import Allowance, Part

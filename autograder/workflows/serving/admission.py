@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from autograder.errors import UserError
 from autograder.gradebook import late
-from autograder.gradebook.class_list import Member
+from autograder.gradebook.members import Member
 from autograder.gradebook.schema import Extension
 from autograder.gradebook.served.attempts import ReceivedAttempt
 from autograder.gradebook.term_books import Part

@@ -11,8 +11,8 @@ from typing import Self
 from msgspec.structs import replace
 
 from autograder.errors import UserError
-from autograder.gradebook.class_list import Member
 from autograder.gradebook.files import turn_at
+from autograder.gradebook.members import Member
 from autograder.gradebook.served.attempts import Attempts, ReceivedAttempt
 from autograder.gradebook.served.database import ServerDatabase
 from autograder.gradebook.served.releases import Releases

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from autograder.gradebook import Row, late
-from autograder.gradebook.class_list import Member
 from autograder.gradebook.hold_groups import hold_groups
+from autograder.gradebook.members import Member
 from autograder.gradebook.served.attempts import ReceivedAttempt
 from autograder.gradebook.served.regrade_requests import RegradeRequests
 from autograder.gradebook.served.releases import Releases, still_in_time
