@@ -26,8 +26,12 @@ SLOW = [
     "test_cases_depend_only_on_the_seed_and_names",
     "test_otter_check_works_on_the_kit",
     "test_the_demo_prints_links_to_a_term_under_way",
+    "test_a_second_demo_keeps_marks_and_files",
+    "test_the_marker_sees_the_text_and_the_picture_and_opens_the_pdf",
+    "test_the_build_says_when_a_group_has_no_spares",
 ]
+SLOW_FILES = ["test_jupyterlab.py"]
 
 
-def is_thorough(name):
-    return any(re.match(pattern, name) for pattern in REPEATS + SLOW)
+def is_thorough(item):
+    return item.path.name in SLOW_FILES or any(re.match(pattern, item.name) for pattern in REPEATS + SLOW)
