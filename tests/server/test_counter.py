@@ -12,6 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import permutations
 from pathlib import Path
 
 import psutil
@@ -120,6 +121,23 @@ def test_an_unreadable_attempt_buries_nothing_and_is_not_spent(counter, course):
     assert graded(counter, untouched).state == "untouched"
     assert counter.attempts_left("small", "s04") == 2
     assert "Attempt 4 has no answers, so attempt 1 counts." in row(counter, "s04").notes
+
+
+def test_the_attempt_that_counts_is_entered_in_whatever_order_they_finish(tmp_path, course, monkeypatch):
+    with Counter(new_term(tmp_path, course)) as counter:
+        start_grading = counter._dispatcher.add
+        monkeypatch.setattr(counter._dispatcher, "add", lambda _: None)
+        uploads = [course.notebook(double="0"), course.notebook(), b'{"cells": [']
+        for number, order in enumerate(permutations(range(3)), 3):
+            student = f"s0{number}"
+            attempts = [hand_in(counter, student, each) for each in uploads]
+            for place in order:
+                start_grading(attempts[place])
+                graded(counter, attempts[place])
+                is_settled = {1, 2} <= set(order[: order.index(place) + 1])
+                assert counter.books.parts["small"].book.entries()[student].waiting != is_settled, order
+            assert row(counter, student).earned == 8, order
+            assert row(counter, student).submission.submitted_at == attempts[1].arrived
 
 
 def test_a_group_shares_a_limit_that_is_exact_under_concurrent_uploads(counter, course):

@@ -130,6 +130,8 @@ class Registrar:
             if conditions_in(book.setup) != conditions:
                 raise _NotNow
             before = book.version()
+            if overtaken := _overtaken(shelf, owners, graded):
+                _enter(book, shelf, overtaken, graded)
             lacking = _enter(book, shelf, owners, graded)
             if has_changed := book.version()[1][0] != before[1][0]:
                 book.note_pages_are_behind()
@@ -152,6 +154,22 @@ class Registrar:
                     self._attempts.save_early_result(attempt, replace(outcome.result, copy=None))
         for attempt in graded:
             self._unsaved.pop(attempt.key, None)
+
+
+def _overtaken(
+    shelf: Shelf, owners: list[list[ReceivedAttempt]], graded: dict[ReceivedAttempt, Finding]
+) -> list[list[ReceivedAttempt]]:
+    """Finished attempts behind one that waits. They are entered first, since it may prove unreadable."""
+    found = []
+    for own in owners:
+        finished = [each for each in own if each in graded or each.state != "waiting"]
+        if len(finished) == len(own) or graded.keys().isdisjoint(finished):
+            continue
+        latest, _ = counting(own, shelf.folder_of)
+        earlier = [each for each in finished if each.work == latest.work and each.number < latest.number]
+        if latest not in finished and not graded.keys().isdisjoint(earlier):
+            found.append(earlier)
+    return found
 
 
 def _enter(
