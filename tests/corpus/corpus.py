@@ -36,6 +36,8 @@ for name, module in list(sys.modules.items()):
         del sys.modules[name]
 sys.path_importer_cache.clear()
 multiprocessing.set_start_method(None, force=True)
+# The sandbox forks by default on every Python. From 3.14 a kernel would not, and its pools would fail.
+multiprocessing.context._default_context._default_context = multiprocessing.get_context("fork")
 if "matplotlib" in sys.modules:
     sys.modules["matplotlib"].rcdefaults()
 os.chdir({folder!r})
