@@ -226,11 +226,7 @@ class Gradebook(Store):
                     sql.execute("REPLACE INTO setup VALUES (?, ?)", (name, text))
                     self._revise()
                     if name not in _NOT_IN_HISTORY and (value or name in stored):
-                        self._database.log(
-                            f"set the {name}"
-                            + ("" if name in ("roster", "groups", "term") else f" to {text}"),
-                            who=who,
-                        )
+                        self._database.log(_change_in_words(name, value), who=who)
 
     def would_change(self, **fields: object) -> bool:
         """Whether `configure` would."""
@@ -352,6 +348,14 @@ class Gradebook(Store):
     def _revise(self) -> None:
         with self._database.writing() as sql:
             sql.execute("REPLACE INTO setup VALUES ('revision', ?)", (_text(secrets.token_hex(8)),))
+
+
+def _change_in_words(name: str, value: object) -> str:
+    if name in ("roster", "groups", "term"):
+        return f"set the {name}"
+    if name == "checks":
+        return f"set the checks to version {str(value)[:8]}"
+    return f"set the {name} to {_text(value)}"
 
 
 def _text(value: object) -> str:

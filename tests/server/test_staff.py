@@ -237,7 +237,9 @@ def test_an_uploaded_bundle_regrades_and_another_assignments_is_refused(week):
     kept = {path.read_bytes() for path in (week.folder / "small/bundles").iterdir()}
     assert kept == {week.course.lenient.read_bytes(), week.course.fixed.read_bytes()}
     assert (week.folder / "small.zip").read_bytes() == week.course.lenient.read_bytes()
-    assert "Ida small set the bundle to" in words(week.sam.get("/staff/history"))
+    history = words(week.sam.get("/staff/history"))
+    assert "Ida small set the bundle to" in history
+    assert len(set(re.findall(r"set the checks to version (\w{8})\b", history))) == 2
 
     assert "not a package's name" in words(week.ida.post(f"{HOME}/regrade", {"with": "-e ."}), 400)
     old = re.search(r'name="kept" value="(.*?)"', week.ida.get(f"{HOME}/regrade").text)[1]
