@@ -7,6 +7,7 @@ is ready for the refusal.
 import asyncio
 import linecache
 import re
+import sys
 import traceback
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -79,7 +80,8 @@ def _is_refused() -> bool:
     loop = asyncio._get_running_loop()
     if not (isinstance(loop, KernelLoop) and loop.is_held and loop.may_refuse):
         return False
-    files = {frame.f_code.co_filename for frame, _ in traceback.walk_stack(None)}
+    # Given no frame, `walk_stack` would skip the student's own on Python 3.12 and 3.13.
+    files = {frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe())}
     cells = ("".join(linecache.getlines(name)) for name in files if cell_label(name))
     return any(map(CATCHES_THE_REFUSAL.search, cells)) or not departures.allow()
 
