@@ -69,6 +69,10 @@ class Bundle(ABC):
     def grader(self, worker: "Worker", settings: Settings) -> Grade:
         """Prepare all that submissions have in common, and return the function that grades one."""
 
+    def refuse_unreadable_checks(self) -> None:
+        """Read what making the bundle put off, so that a fault in it is found before any grade changes."""
+        return
+
     @property
     def personal_questions(self) -> frozenset[str]:
         """Those whose right answer depends on the id that the student types."""

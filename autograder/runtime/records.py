@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from .codec import Code, decode, encode
+from .codec import Code, Malformed, decode, encode
 from .kinds import KINDS
 from .kinds.base import Case, Kind
 from .kinds.score import Score
@@ -169,6 +169,8 @@ def _group_as_data(group: Group) -> tuple[Any, ...]:
 
 
 def _group_from_data(name: str, title: str, kind: str, settings: Any, cases: Any, *credit: Any) -> Group:
+    if kind not in KINDS:
+        raise Malformed(f"this ltgrade has no kind of check named {kind}")
     return Group(name, title, KINDS[kind](**settings), [Case(**case) for case in cases], *credit)
 
 

@@ -158,7 +158,10 @@ class Batch:
         book, bundle = self.book, self.bundle
         with book.transaction():
             # Reading the records imports numpy, which a run with nothing to grade does without.
-            if bundle.digest != book.setup.checks or (bundle.manifest.personal and not book.setup.personal):
+            has_changed = bundle.digest != book.setup.checks
+            if has_changed or self.reasons:
+                bundle.refuse_unreadable_checks()
+            if has_changed or (bundle.manifest.personal and not book.setup.personal):
                 book.configure(personal=bundle.personal_questions)
             for student in forget:
                 book.forget(student)

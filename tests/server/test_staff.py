@@ -222,12 +222,16 @@ def test_an_uploaded_bundle_regrades_and_another_assignments_is_refused(week):
     def upload(content):
         return week.ida.post(f"{HOME}/regrade", {"upload": "1"}, files={"bundle": ("a.zip", content)})
 
-    with zipfile.ZipFile(week.course.fixed) as ours, zipfile.ZipFile(other := io.BytesIO(), "w") as theirs:
-        for name in ours.namelist():
-            content = ours.read(name)
-            theirs.writestr(name, content.replace(b'"small"', b'"large"') if "json" in name else content)
+    def edited(old, new):
+        with zipfile.ZipFile(week.course.fixed) as ours, zipfile.ZipFile(other := io.BytesIO(), "w") as copy:
+            for name in ours.namelist():
+                content = ours.read(name)
+                copy.writestr(name, content.replace(old, new) if "json" in name else content)
+        return other.getvalue()
+
     rules = (week.folder / "term.toml").read_text()
-    assert "this bundle is for large" in words(upload(other.getvalue()), 400)
+    assert "this bundle is for large" in words(upload(edited(b'"small"', b'"large"')), 400)
+    assert "no kind of check named Congruent" in words(upload(edited(b'"Values"', b'"Congruent"')), 400)
     assert "That file is not an autograder.zip" in words(upload(b"x" * 2**21), 400)
     assert (week.folder / "term.toml").read_text() == rules
 

@@ -16,6 +16,7 @@ from autograder.packages import module_of
 from autograder.runtime.source import modules_imported_in
 
 if TYPE_CHECKING:
+    from autograder.runtime.records import Record
     from autograder.sandbox import Worker
 
 FORMAT_VERSION = 2
@@ -77,16 +78,33 @@ class NativeBundle(Bundle):
     def grader(self, worker: "Worker", settings: Settings) -> Grade:
         from autograder.formats.native.grader import NativeGrader
 
-        coded = [question.name for question in self.manifest.questions if question.kind != "written"]
-        tests = {name: (self.record_text(name), self.files[f"tests/{name}.py"].decode()) for name in coded}
-        return NativeGrader(self.manifest, tests, self.support_files, worker, settings).grade
+        return NativeGrader(self.manifest, self._checks, self.support_files, worker, settings).grade
+
+    def refuse_unreadable_checks(self) -> None:
+        _ = self._checks
 
     @property
     def personal_questions(self) -> frozenset[str]:
+        values = [q.name for q in self.manifest.questions if q.kind == "value" and self.manifest.personal]
+        return frozenset(name for name in values if self._checks[name][0].personal)
+
+    @cached_property
+    def _checks(self) -> dict[str, tuple["Record", str]]:
+        return {q.name: self._record_and_test(q.name) for q in self.manifest.questions if q.kind != "written"}
+
+    def _record_and_test(self, name: str) -> tuple["Record", str]:
         from autograder.runtime.records import Record
 
-        values = [q.name for q in self.manifest.questions if q.kind == "value" and self.manifest.personal]
-        return frozenset(n for n in values if Record.from_text(self.record_text(n)).personal)
+        test = f"tests/{name}.py"
+        try:
+            if absent := [each for each in (f"{RECORDS}{name}.json", test) if each not in self.files]:
+                raise LookupError(f"the bundle lacks {absent[0]}")
+            return Record.from_text(self.record_text(name)), self.files[test].decode()
+        except (ValueError, TypeError, LookupError) as error:
+            raise UserError(
+                f"Cannot read the checks of {name}: {str(error).removesuffix('.')}. "
+                "Grade with the ltgrade that built the bundle, or build it again."
+            ) from error
 
     def record_text(self, question: str) -> str:
         return self.files[f"{RECORDS}{question}.json"].decode()

@@ -53,7 +53,7 @@ class NativeGrader:
     def __init__(
         self,
         manifest: Manifest,
-        tests: dict[str, tuple[str, str]],
+        tests: dict[str, tuple[Record, str]],
         support: dict[str, bytes],
         worker: Worker,
         settings: Settings,
@@ -63,7 +63,7 @@ class NativeGrader:
         self.picker = _CellPicker(manifest)
         self.given = GivenCode(manifest, support, set(self.picker.wanted))
         self.files = AnswerFiles(manifest, support)
-        self.records = {name: Record.from_text(record) for name, (record, _) in tests.items()}
+        self.records = {name: record for name, (record, _) in tests.items()}
         self.searches = Searches(self.records)
         self.optional = {question.name for question in manifest.questions if not question.points}
         self.test_files = {}

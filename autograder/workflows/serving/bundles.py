@@ -68,6 +68,7 @@ def _refuse_if_unfit(part: Part, path: Path) -> None:
         if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
             raise UserError(f"{path} unpacks to more than 1 GiB. Leave out the large data files.")
     bundle = load_bundle(path)
+    bundle.refuse_unreadable_checks()
     if part.book and (cause := safeguards.why_anothers(part.book, bundle, Path(part.assignment.id))):
         raise UserError(f"{cause}. Nothing was changed. Choose this assignment's autograder.zip.")
 
