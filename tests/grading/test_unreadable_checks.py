@@ -1,11 +1,11 @@
 """A bundle whose checks this ltgrade cannot read is refused by name, and no grade changes."""
 
-import zipfile
-
 import pytest
 
+from autograder.formats.imported import unpacked
 from autograder.gradebook import Gradebook
 from tests.support.command import ltgrade
+from tests.support.downloads import save
 from tests.support.files import write_files
 
 RECORD = "tests/lib/records/double.json"
@@ -46,13 +46,10 @@ def graded(tmp_path_factory):
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_it_is_refused_before_any_grade_changes(graded, tmp_path, damage):
     damaged, change, cause = DAMAGE[damage]
-    with (
-        zipfile.ZipFile(graded / "dist/hw/autograder.zip") as sound,
-        zipfile.ZipFile(bundle := tmp_path / "autograder.zip", "w") as copy,
-    ):
-        for name in sound.namelist():
-            if (data := change(sound.read(name)) if name == damaged else sound.read(name)) is not None:
-                copy.writestr(name, data)
+    files = unpacked(graded / "dist/hw/autograder.zip")
+    if (data := change(files.pop(damaged))) is not None:
+        files[damaged] = data
+    save(files, bundle := tmp_path / "autograder.zip")
     done = ltgrade("grade", bundle, "class", "--out", "out", cwd=graded, check=False)
     assert done.returncode == 1
     assert "checks of double" in done.stderr and cause in done.stderr

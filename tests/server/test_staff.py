@@ -6,13 +6,14 @@ import html
 import io
 import re
 import time
-import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
+from autograder.formats.imported import unpacked
 from autograder.gradebook import Gradebook
 from tests.support.command import ltgrade
+from tests.support.downloads import zipped
 from tests.support.served import ServedTerm
 
 TERM = """title = "Small Course"
@@ -223,11 +224,8 @@ def test_an_uploaded_bundle_regrades_and_another_assignments_is_refused(week):
         return week.ida.post(f"{HOME}/regrade", {"upload": "1"}, files={"bundle": ("a.zip", content)})
 
     def edited(old, new):
-        with zipfile.ZipFile(week.course.fixed) as ours, zipfile.ZipFile(other := io.BytesIO(), "w") as copy:
-            for name in ours.namelist():
-                content = ours.read(name)
-                copy.writestr(name, content.replace(old, new) if "json" in name else content)
-        return other.getvalue()
+        files = unpacked(week.course.fixed).items()
+        return zipped({name: data.replace(old, new) if "json" in name else data for name, data in files})
 
     rules = (week.folder / "term.toml").read_text()
     assert "this bundle is for large" in words(upload(edited(b'"small"', b'"large"')), 400)
